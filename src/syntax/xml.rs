@@ -1,0 +1,201 @@
+//! XML as the Metadata API uses it: elements that hold either text or other elements.
+
+use super::{Failure, MAX_DEPTH, Node, Value, failure, indent, too_deep};
+use crate::finding::{Code, Span};
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, errors, escape};
+use std::borrow::Cow;
+
+pub const NAMESPACE: &str = "http://soap.sforce.com/2006/04/metadata";
+
+/// An element whose end tag is still to come.
+struct Open<'a> {
+    name: &'a str,
+    at: usize,
+    content: usize,
+    first_child: usize,
+    /// Where it has text other than white space.
+    text_at: Option<usize>,
+    is_nil: bool,
+}
+
+fn malformed(at: usize, message: impl std::fmt::Display) -> Failure {
+    failure(Code::Malformed, at, format!("invalid XML: {message}"))
+}
+
+fn is_forbidden(byte: u8) -> bool {
+    (byte < 0x20) & (byte != b'\n') & (byte != b'\t') & (byte != b'\r')
+}
+
+/// Where `text` has a character that XML cannot hold.
+pub fn forbidden_at(text: &str) -> Option<usize> {
+    // Without a branch per byte, the common case is vectorised.
+    let any = text.bytes().fold(false, |any, byte| any | is_forbidden(byte));
+    any.then(|| text.bytes().position(is_forbidden)).flatten()
+}
+
+pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
+    if let Some(at) = forbidden_at(text) {
+        return Err(malformed(at, "a control character"));
+    }
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().trim_text_start = true;
+    reader.config_mut().check_end_names = false;
+    let (mut open, mut done): (Vec<Open>, Vec<Node>) = (Vec::new(), Vec::with_capacity(128));
+    loop {
+        let before = reader.buffer_position() as usize;
+        let event = reader.read_event().map_err(|error| describe(&error, reader.error_position() as usize))?;
+        let after = reader.buffer_position() as usize;
+        match &event {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let is_empty = matches!(event, Event::Empty(_));
+                let at = after - tag.len() - 1 - usize::from(is_empty);
+                if open.is_empty() && !done.is_empty() {
+                    return Err(malformed(at, "a second root element"));
+                }
+                if open.len() >= MAX_DEPTH {
+                    return Err(too_deep(at));
+                }
+                let name = &text[at..at + tag.name().0.len()];
+                let is_nil = name.len() < tag.len() && read_attributes(tag, at)?;
+                let element = Open { name, at, content: after, first_child: done.len(), text_at: None, is_nil };
+                if is_empty { close(element, text, after, &mut done)? } else { open.push(element) }
+            }
+            Event::End(tag) => {
+                let end = text[..after].rfind('<').unwrap_or(before);
+                match open.pop() {
+                    Some(element) if element.name == &**tag => close(element, text, end, &mut done)?,
+                    Some(Open { name, .. }) => return Err(malformed(end, format!("`</{}>` closes `<{name}>`", &**tag))),
+                    None => return Err(malformed(end, format!("`</{}>` closes nothing", &**tag))),
+                }
+            }
+            Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => match open.last_mut() {
+                Some(element) => element.text_at = element.text_at.or(Some(before)),
+                None => return Err(malformed(skip_space(text, before), "text outside the root element")),
+            },
+            Event::DocType(_) => {
+                return Err(malformed(skip_space(text, before), "a DTD, which is refused since its entities can expand"));
+            }
+            Event::Eof => {
+                return match open.last() {
+                    Some(Open { name, .. }) => Err(malformed(text.trim_end().len(), format!("the file ends inside `<{name}>`; it is cut short"))),
+                    None => done.pop().ok_or_else(|| malformed(0, "the file ends before any element")),
+                };
+            }
+            Event::Comment(_) | Event::Decl(_) | Event::PI(_) => {}
+        }
+    }
+}
+
+fn skip_space(text: &str, from: usize) -> usize {
+    text.len() - text[from..].trim_start().len()
+}
+
+fn describe(error: &errors::Error, at: usize) -> Failure {
+    match error {
+        errors::Error::Syntax(cause) if cause.to_string().contains("end of input") => {
+            malformed(at, "the file ends inside a tag; it is cut short")
+        }
+        _ => malformed(at, error),
+    }
+}
+
+/// Whether the element is marked nil. The Metadata API keeps no data in attributes.
+fn read_attributes(tag: &BytesStart, at: usize) -> Result<bool, Failure> {
+    let mut is_nil = false;
+    for attribute in tag.attributes() {
+        let attribute = attribute.map_err(|error| malformed(at, error))?;
+        let name = attribute.key.0;
+        if name.ends_with(":nil") {
+            is_nil = matches!(&*attribute.value, "true" | "1");
+        }
+    }
+    Ok(is_nil)
+}
+
+#[inline]
+fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'a>>) -> Result<(), Failure> {
+    let Open { name, at, content, first_child, .. } = element;
+    let key = if name.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        name
+    } else {
+        let local = name.rsplit(':').next().filter(|local| is_name(local));
+        local.ok_or_else(|| malformed(at, format!("`{name}` is not an element name")))?
+    };
+    let value = if done.len() > first_child {
+        if let Some(stray) = element.text_at {
+            return Err(malformed(skip_space(text, stray), format!("stray text between the elements of `<{name}>`")));
+        }
+        Value::Record(done.drain(first_child..).collect())
+    } else if element.is_nil {
+        Value::Null
+    } else {
+        Value::Text(content_of(&text[content..end]).map_err(|message| malformed(content, message))?)
+    };
+    let at = (at + name.len() - key.len()) as u32;
+    done.push(Node { key: Cow::Borrowed(key), value, at, span: Span::new(content, end) });
+    Ok(())
+}
+
+pub fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'))
+}
+
+/// The text of an element without children.
+fn content_of(raw: &str) -> Result<Cow<'_, str>, String> {
+    if !raw.bytes().fold(false, |any, byte| any | matches!(byte, b'&' | b'<' | b'\r')) {
+        return Ok(Cow::Borrowed(raw));
+    }
+    let mut reader = Reader::from_str(raw);
+    let mut text = String::with_capacity(raw.len());
+    loop {
+        match reader.read_event().map_err(|error| error.to_string())? {
+            Event::Text(part) => text.push_str(&part.xml10_content()),
+            Event::CData(part) => text.push_str(&part.xml10_content()),
+            Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(|error| error.to_string())? {
+                Some(character) if character.is_ascii() && is_forbidden(character as u8) => return Err("a control character".into()),
+                Some(character) => text.push(character),
+                None => text.push_str(escape::resolve_xml_entity(&entity).ok_or_else(|| format!("unknown entity `&{};`", &*entity))?),
+            },
+            Event::Eof => return Ok(Cow::Owned(text)),
+            _ => {}
+        }
+    }
+}
+
+/// Writes a document as Salesforce retrieves it: four spaces a level, every special character escaped by name.
+pub fn write(root: &Node) -> Result<String, Failure> {
+    let mut out = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<{} xmlns=\"{NAMESPACE}\">", root.key);
+    for child in root.children() {
+        write_element(&mut out, &child.key, child, 1)?;
+    }
+    out.extend(["\n</", &root.key, ">\n"]);
+    Ok(out)
+}
+
+fn write_element(out: &mut String, name: &str, node: &Node, depth: usize) -> Result<(), Failure> {
+    let unwritable = |what: &str| Err(failure(Code::NoForm, node.at as usize, format!("XML cannot hold {what}")));
+    match &node.value {
+        Value::Null => return Ok(()),
+        Value::List(items) => return items.iter().try_for_each(|item| write_element(out, name, item, depth)),
+        _ if !is_name(name) => return unwritable(&format!("an element named `{name}`")),
+        _ => {}
+    }
+    indent(out, depth * 4);
+    out.extend(["<", name, ">"]);
+    if let Some(text) = node.text() {
+        if forbidden_at(text).is_some() || text.contains(['\u{fffe}', '\u{ffff}']) {
+            return unwritable(&format!("the control character in `{name}`"));
+        }
+        match escape::escape(text) {
+            escaped if escaped.contains('\r') => out.push_str(&escaped.replace('\r', "&#13;")),
+            escaped => out.push_str(&escaped),
+        }
+    } else if !node.children().is_empty() {
+        node.children().iter().try_for_each(|child| write_element(out, &child.key, child, depth + 1))?;
+        indent(out, depth * 4);
+    }
+    out.extend(["</", name, ">"]);
+    Ok(())
+}
