@@ -1,8 +1,26 @@
-//! x
+//! Compiles between Salesforce Data Processing Engine definitions (DPE) and Data Cloud Batch Data Transforms (BDT).
+//!
+//! ```text
+//! DPE XML, JSON ─ read ─ lower ─┐               ┌─ raise ─ write ─ BDT JSON
+//!                               ├─ IR ─ passes ─┼─ raise ─ write ─ DPE XML, JSON
+//! BDT, any wrapper ─ read ─ lower               └─ rows, differences, Spark SQL
+//! ```
+//!
+//! Each function takes bytes and [`Options`], and returns its result beside its [`Finding`]s. None of them panics on
+//! bad input or touches files, the clock or the terminal.
+
+mod api;
+mod bdt;
+mod dpe;
 mod finding;
 mod formula;
 mod ir;
-mod syntax;
-mod dpe;
 mod org;
 mod passes;
+mod sql;
+mod syntax;
+
+pub use api::{Converted, Input, Options, Outcome, Summary, Target, check, convert, explain, read};
+pub use finding::{Code, Digest, Finding, Level};
+pub use ir::Format;
+pub use org::{Project, Settings};

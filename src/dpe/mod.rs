@@ -2,7 +2,9 @@
 
 mod lower;
 pub mod model;
+mod raise;
 pub mod read;
 pub mod write;
 
 pub use lower::{Given, lower};
+pub use raise::{cut_label, empty_definition, prepare, raise};

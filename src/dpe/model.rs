@@ -8,7 +8,16 @@ pub const ROOT: &str = "BatchCalcJobDefinition";
 
 /// The elements of the root that are nodes of the graph.
 pub const NODE_KINDS: &[&str] = &[
-    "aggregates", "appends", "customNodes", "datasources", "filters", "forecasts", "hierarchyPaths", "joins", "transforms", "writebacks",
+    "aggregates",
+    "appends",
+    "customNodes",
+    "datasources",
+    "filters",
+    "forecasts",
+    "hierarchyPaths",
+    "joins",
+    "transforms",
+    "writebacks",
 ];
 
 keywords! {

@@ -12,7 +12,10 @@ pub fn normalize<'a>(body: &'a Node<'a>) -> Value<'a> {
     let mut tree = Node::new(ROOT, Value::Record(children));
     for_each_record(&mut tree, &["parameters"], &mut |parts| {
         if parts.iter().all(|part| part.key != "isMultiValue") {
-            parts.insert(parts.partition_point(|part| &*part.key < "isMultiValue"), Node::new("isMultiValue", Value::Bool(false)));
+            parts.insert(
+                parts.partition_point(|part| &*part.key < "isMultiValue"),
+                Node::new("isMultiValue", Value::Bool(false)),
+            );
         }
     });
     tree.value
@@ -32,7 +35,9 @@ fn for_each_record<'a>(node: &mut Node<'a>, path: &[&str], visit: &mut impl FnMu
 pub fn to_xml(definition: Value) -> Result<String, Failure> {
     let mut tree = Node::new(ROOT, definition);
     // Only the builder's JSON has this, and the Metadata API refuses it.
-    for_each_record(&mut tree, &["datasources", "fields"], &mut |parts| parts.retain(|part| part.key != "displaySequence"));
+    for_each_record(&mut tree, &["datasources", "fields"], &mut |parts| {
+        parts.retain(|part| part.key != "displaySequence")
+    });
     xml::write(&tree)
 }
 
@@ -40,5 +45,8 @@ pub fn to_json(mut definition: Value, name: &str) -> String {
     if let Value::Record(children) = &mut definition {
         children.retain(|child| child.key != "fullName");
     }
-    json::write(&Value::Record(vec![Node::new("FullName", Value::Text(name.into())), Node::new("Metadata", definition)]))
+    json::write(&Value::Record(vec![
+        Node::new("FullName", Value::Text(name.into())),
+        Node::new("Metadata", definition),
+    ]))
 }

@@ -245,6 +245,11 @@ impl Code {
         }
     }
 
+    /// Whether it is about what a conversion does, and not about the definition itself.
+    pub(crate) fn is_about_conversion(self) -> bool {
+        self.id().as_bytes()[2] == b'4' && self != Code::UnusedValue
+    }
+
     /// The code with this identifier, in any letter case.
     pub fn parse(id: &str) -> Option<Code> {
         Self::ALL.iter().copied().find(|code| code.id().eq_ignore_ascii_case(id.trim()))

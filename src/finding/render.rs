@@ -67,7 +67,9 @@ impl Entry {
         let title = style.primary_title(&first.message).id(first.code.id());
         let mut group = match &first.excerpt {
             // The library counts columns itself, so it gets an excerpt only with the place already stated.
-            Some((line, marked)) if first.is_error() && line[..marked.start as usize].chars().count() + 1 == first.column as usize => {
+            Some((line, marked))
+                if first.is_error() && line[..marked.start as usize].chars().count() + 1 == first.column as usize =>
+            {
                 title.element(snippet(first, line, marked.range()).path(&first.file))
             }
             excerpt => {
@@ -99,5 +101,7 @@ fn snippet<'a>(
     marked: std::ops::Range<usize>,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let label = Some(finding.label.as_str()).filter(|label| !label.is_empty());
-    Snippet::source(line).line_start(finding.line as usize).annotation(AnnotationKind::Primary.span(marked).label(label))
+    Snippet::source(line)
+        .line_start(finding.line as usize)
+        .annotation(AnnotationKind::Primary.span(marked).label(label))
 }

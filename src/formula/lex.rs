@@ -57,7 +57,9 @@ impl<'a> Lexer<'a> {
             if self.rest().starts_with("--") && self.dialect != Dialect::Dpe {
                 self.take_while(|c| c != '\n');
             } else if self.rest().starts_with("/*") {
-                let Some(length) = self.rest()[2..].find("*/") else { return self.error(self.at, "this comment is not closed") };
+                let Some(length) = self.rest()[2..].find("*/") else {
+                    return self.error(self.at, "this comment is not closed");
+                };
                 self.at += length + 4;
             } else {
                 return Ok(());
@@ -77,10 +79,15 @@ impl<'a> Lexer<'a> {
                 self.at += 1;
                 Token::Leaf(Head::Hole(self.take_while(|c| c.is_ascii_digit()).parse().unwrap_or_default()))
             }
-            _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => Token::Leaf(self.number()?),
-            _ if first.is_alphabetic() || first == '_' => Token::Symbol(self.take_while(|c| c.is_alphanumeric() || c == '_' || c == '.')),
+            _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
+                Token::Leaf(self.number()?)
+            }
+            _ if first.is_alphabetic() || first == '_' => {
+                Token::Symbol(self.take_while(|c| c.is_alphanumeric() || c == '_' || c == '.'))
+            }
             _ => {
-                let long = ["<=>", "==", "!=", "<>", "<=", ">=", "&&", "||"].into_iter().find(|mark| rest.starts_with(mark));
+                let long =
+                    ["<=>", "==", "!=", "<>", "<=", ">=", "&&", "||"].into_iter().find(|mark| rest.starts_with(mark));
                 self.at += long.map_or(first.len_utf8(), str::len);
                 Token::Symbol(&self.text[start..self.at])
             }
@@ -142,7 +149,11 @@ impl<'a> Lexer<'a> {
                 }
                 (Some('\''), Some('\'')) if self.dialect != Dialect::Dpe => {
                     let message = "Spark reads `''` inside text as nothing, not as a quote".into();
-                    self.doubts.push(Remark { code: Code::DoubtfulFunction, span: Span::new(self.at, self.at + 2), message });
+                    self.doubts.push(Remark {
+                        code: Code::DoubtfulFunction,
+                        span: Span::new(self.at, self.at + 2),
+                        message,
+                    });
                     self.at += 2;
                 }
                 (Some(end), _) if end == quote => {

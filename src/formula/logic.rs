@@ -29,7 +29,11 @@ pub fn combine(logic: &str, span: Span, tests: Vec<(i32, Expr, Span)>, findings:
     let mut combiner = Combiner { logic, span, tests, unused, findings, budget: MAX_TERMS as usize };
     let condition = combiner.combine(&term);
     for (number, span) in combiner.unused {
-        findings.add(Code::DoubtfulFilter, span, format!("criterion {number} is not in the filter logic, so it has no effect"));
+        findings.add(
+            Code::DoubtfulFilter,
+            span,
+            format!("criterion {number} is not in the filter logic, so it has no effect"),
+        );
     }
     condition
 }
@@ -79,7 +83,9 @@ fn mixes_bare(logic: &str) -> bool {
             b'(' => open.push(None),
             b')' => _ = open.pop(),
             // Among the words of the logic, only AND has a `d` and only OR an `r`.
-            letter @ (b'd' | b'r') => return open.last_mut().and_then(|seen| seen.replace(letter)).is_some_and(|seen| seen != letter),
+            letter @ (b'd' | b'r') => {
+                return open.last_mut().and_then(|seen| seen.replace(letter)).is_some_and(|seen| seen != letter);
+            }
             _ => {}
         }
         false

@@ -49,7 +49,9 @@ pub fn lower(text: &str, span: Span, dialect: Dialect, names: &mut dyn Names) ->
 pub fn expand(sql: &str, holes: &[Expr]) -> Expr {
     let names = &mut Findings::default();
     let mut binder = Binder { dialect: Dialect::Bdt, span: Span::default(), names, holes, budget: MAX_TERMS };
-    binder.bind(&template(sql, Dialect::Bdt), 0).unwrap_or_else(|_| Expr::foreign(sql, Vec::new(), Type::Unknown, Span::default()))
+    binder
+        .bind(&template(sql, Dialect::Bdt), 0)
+        .unwrap_or_else(|_| Expr::foreign(sql, Vec::new(), Type::Unknown, Span::default()))
 }
 
 struct Binder<'a> {
@@ -118,12 +120,21 @@ impl Binder<'_> {
         };
         let is_trunc = matches!(term.head.key(), Head::Call(name) if name == "trunc");
         let spelt = is_trunc.then(|| Term::new(term.head.clone(), term.args.iter().map(unit).collect(), term.span));
-        let (holes, sql) = readings.rewrites.iter().find_map(|(from, to)| Some((from.captures(spelt.as_ref().unwrap_or(term))?, to)))?;
+        let (holes, sql) = readings
+            .rewrites
+            .iter()
+            .find_map(|(from, to)| Some((from.captures(spelt.as_ref().unwrap_or(term))?, to)))?;
         (!term.calls_uuid()).then(|| template(sql, self.dialect).fill(&holes, term.span))
     }
 
     /// A call that no row of the table matches.
-    fn other_call(&mut self, term: &Term, name: &str, args: Vec<Expr>, readings: Option<&Readings>) -> Result<Expr, Remark> {
+    fn other_call(
+        &mut self,
+        term: &Term,
+        name: &str,
+        args: Vec<Expr>,
+        readings: Option<&Readings>,
+    ) -> Result<Expr, Remark> {
         let (key, place) = (name.to_ascii_lowercase(), self.place(term.span));
         let is_sql = self.dialect != Dialect::Dpe;
         if let Some(exact) = is_sql.then(|| exact_form(&key, &args)).flatten() {
@@ -138,7 +149,8 @@ impl Binder<'_> {
         });
         let arity = arities.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()));
         match arity {
-            _ if elsewhere.clone().any(|known| known == key) || (term.calls_uuid() && is_sql && readings.is_some()) => {}
+            _ if elsewhere.clone().any(|known| known == key) || (term.calls_uuid() && is_sql && readings.is_some()) => {
+            }
             Some(arity) => {
                 let message = format!("`{name}` takes {}, not {}", describe(&key, arity), args.len());
                 self.names.findings().add(Code::ArgumentCount, place, message);
@@ -181,7 +193,9 @@ fn exact_form(name: &str, args: &[Expr]) -> Option<Expr> {
             None => pattern::like(subject, text.as_text()?),
         },
         ("date_format", [date, text]) => pattern::date_format(date, text.as_text()?),
-        ("array_contains", [Expr::Foreign(array), item]) if array.what == "the function `array`" && !array.args.is_empty() => {
+        ("array_contains", [Expr::Foreign(array), item])
+            if array.what == "the function `array`" && !array.args.is_empty() =>
+        {
             Some(Expr::call(Function::In, [std::slice::from_ref(item), &array.args].concat()))
         }
         _ => None,

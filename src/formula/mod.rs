@@ -8,7 +8,6 @@
 
 pub mod doubt;
 mod lex;
-
 pub mod logic;
 mod lower;
 mod parse;
@@ -38,6 +37,11 @@ impl Dialect {
     pub fn name(self) -> &'static str {
         ["DPE", "BDT", "Spark SQL"][self as usize]
     }
+}
+
+/// Whether the text follows the dialect's grammar.
+pub fn parses(text: &str, dialect: Dialect) -> bool {
+    parse::parse(text, dialect, false).is_ok()
 }
 
 #[cfg(test)]

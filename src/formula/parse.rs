@@ -71,7 +71,10 @@ impl<'a> Parser<'a> {
 
     fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
         let (span, message) = match self.token {
-            Token::End => (Span::new(self.text.floor_char_boundary(self.text.trim_end().len().saturating_sub(1)), self.text.len()), format!("expected {wanted}, but the text ends")),
+            Token::End => (
+                Span::new(self.text.floor_char_boundary(self.text.trim_end().len().saturating_sub(1)), self.text.len()),
+                format!("expected {wanted}, but the text ends"),
+            ),
             _ => (self.span, format!("expected {wanted}, found `{}`", &self.text[self.span.range()])),
         };
         Err(Remark { code: Code::FormulaSyntax, span, message })
@@ -89,7 +92,9 @@ impl<'a> Parser<'a> {
 
     fn infix(&self) -> Option<(Function, u8)> {
         let mut operators = infix_operators(self.dialect);
-        operators.find(|(_, _, spellings)| spellings.iter().any(|spelling| self.sees(spelling))).map(|(f, binding, _)| (f, binding))
+        operators
+            .find(|(_, _, spellings)| spellings.iter().any(|spelling| self.sees(spelling)))
+            .map(|(f, binding, _)| (f, binding))
     }
 
     /// Parses operators that bind more tightly than `floor`.
@@ -187,8 +192,14 @@ impl<'a> Parser<'a> {
         let is_sql = self.dialect != Dialect::Dpe;
         let symbol = match self.token {
             Token::Leaf(_) => "",
-            Token::Symbol(word) if is_sql && RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(word)) => return self.unexpected("a value"),
-            Token::Symbol(word) if word.starts_with(|c: char| c.is_alphabetic() || "_(+-!".contains(c)) && word != "!=" => word,
+            Token::Symbol(word) if is_sql && RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(word)) => {
+                return self.unexpected("a value");
+            }
+            Token::Symbol(word)
+                if word.starts_with(|c: char| c.is_alphabetic() || "_(+-!".contains(c)) && word != "!=" =>
+            {
+                word
+            }
             _ => return self.unexpected("a value"),
         };
         let (token, span) = self.advance()?;
@@ -199,7 +210,9 @@ impl<'a> Parser<'a> {
             "(" => self.expression(0).and_then(|inner| self.expect(")").map(|()| inner)),
             "+" => self.expression(binding::SIGN),
             "-" => match self.expression(binding::SIGN)? {
-                Term { head: Head::Literal(Value::Number(number)), .. } => self.make(Head::Literal(Value::Number(-number)), [], span),
+                Term { head: Head::Literal(Value::Number(number)), .. } => {
+                    self.make(Head::Literal(Value::Number(-number)), [], span)
+                }
                 operand => self.operator(Negate, [operand], span),
             },
             "!" => self.expression(binding::SIGN).and_then(|operand| self.operator(Not, [operand], span)),
@@ -215,12 +228,14 @@ impl<'a> Parser<'a> {
             }
             _ if self.eat("(")? => self.arguments().and_then(|args| self.make(Head::Call(symbol.into()), args, span)),
             "current_date" | "current_timestamp" if is_sql => self.make(Head::Call(symbol.into()), [], span),
-            word @ ("date" | "timestamp") if is_sql && matches!(self.token, Token::Leaf(Head::Literal(_))) => {
-                self.prefix().and_then(|text| self.operator(if word == "date" { ToDate } else { ToDateTime }, [text], span))
-            }
+            word @ ("date" | "timestamp") if is_sql && matches!(self.token, Token::Leaf(Head::Literal(_))) => self
+                .prefix()
+                .and_then(|text| self.operator(if word == "date" { ToDate } else { ToDateTime }, [text], span)),
             _ if is_sql => self.make(Head::Field(symbol.into()), [], span),
             _ => {
-                let message = format!("expected a value, found `{symbol}`; a field is written `{{{symbol}}}` and text `\"{symbol}\"`");
+                let message = format!(
+                    "expected a value, found `{symbol}`; a field is written `{{{symbol}}}` and text `\"{symbol}\"`"
+                );
                 Err(Remark { code: Code::FormulaSyntax, span, message })
             }
         }
@@ -256,7 +271,9 @@ impl<'a> Parser<'a> {
             "timestamp" | "datetime" => Type::DateTime,
             "decimal" | "numeric" => {
                 let places = size.into_iter().nth(1).unwrap_or(Term::literal(Value::Number(0.into())));
-                return self.operator(ToNumber, [value], span).and_then(|number| self.operator(Round, [number, places], span));
+                return self
+                    .operator(ToNumber, [value], span)
+                    .and_then(|number| self.operator(Round, [number, places], span));
             }
             _ => Type::Unknown,
         };

@@ -20,12 +20,16 @@ pub fn like(subject: &Expr, pattern: &str) -> Option<Expr> {
     if simple.is_some() || subject.is_volatile() {
         return simple;
     }
-    let (length, tail) = if segments.len() == 1 { ("char_length($0) = $1", &[][..]) } else { ("char_length($0) >= $1", tail) };
+    let (length, tail) =
+        if segments.len() == 1 { ("char_length($0) = $1", &[][..]) } else { ("char_length($0) >= $1", tail) };
     let mut tests = vec![expand(length, &[subject.clone(), Expr::number(head.len() + tail.len())])];
     for (segment, mut at) in [(head, 1), (tail, -(tail.len() as i64))] {
         for run in segment.split(Option::is_none) {
             if !run.is_empty() {
-                tests.push(expand("substr($0, $1, $2) = $3", &[subject.clone(), Expr::number(at), Expr::number(run.len()), word(run)?]));
+                tests.push(expand(
+                    "substr($0, $1, $2) = $3",
+                    &[subject.clone(), Expr::number(at), Expr::number(run.len()), word(run)?],
+                ));
             }
             at += run.len() as i64 + 1;
         }
@@ -60,7 +64,9 @@ pub fn date_format(date: &Expr, pattern: &str) -> Option<Expr> {
             "yy" => (3, 2),
             "MM" => (6, 2),
             "dd" => (9, 2),
-            _ => return (!run.starts_with(|c: char| c.is_alphabetic() || "'[]{}#".contains(c))).then(|| Expr::text(run)),
+            _ => {
+                return (!run.starts_with(|c: char| c.is_alphabetic() || "'[]{}#".contains(c))).then(|| Expr::text(run));
+            }
         };
         Some(expand("substr(to_date($0), $1, $2)", &[date.clone(), Expr::number(start), Expr::number(length)]))
     });

@@ -44,7 +44,8 @@ impl Printer {
     /// Writes `term`, in parentheses if it binds less tightly than `least`.
     fn term(&mut self, term: &Term, least: u8) {
         let is_negative = matches!(&term.head, Head::Literal(Value::Number(number)) if number.is_sign_negative());
-        let is_enclosed = self.binding(term) < least || (is_negative && (self.dialect == Dialect::Dpe || least == binding::ATOM));
+        let is_enclosed =
+            self.binding(term) < least || (is_negative && (self.dialect == Dialect::Dpe || least == binding::ATOM));
         self.out.extend(is_enclosed.then_some('('));
         match &term.head {
             _ if is_predicate(term) => self.predicate(term, ""),
@@ -125,7 +126,11 @@ impl Printer {
             if is_last && arg.head == Head::Literal(Value::Null) {
                 break;
             }
-            self.out.push_str(if is_last { "else " } else { index.checked_sub(subjects).map_or("", |i| ["when ", "then "][i % 2]) });
+            self.out.push_str(if is_last {
+                "else "
+            } else {
+                index.checked_sub(subjects).map_or("", |i| ["when ", "then "][i % 2])
+            });
             self.term(arg, 0);
             self.out.push(' ');
         }

@@ -51,7 +51,11 @@ impl<'a> Raiser<'a> {
         match self.text(expr) {
             Ok(text) => {
                 for form in self.unconfirmed {
-                    let name = if form.function == Truncate { "power" } else { form.text.split('(').next().unwrap_or_default() };
+                    let name = if form.function == Truncate {
+                        "power"
+                    } else {
+                        form.text.split('(').next().unwrap_or_default()
+                    };
                     findings.add(Code::Unconfirmed, span, format!("no real {target} is known to call `{name}`"));
                 }
                 for doubt in super::doubt::doubts(expr, self.symbols, self.dialect) {
@@ -74,7 +78,12 @@ impl<'a> Raiser<'a> {
             }
             Expr::Literal(value) => Ok(Term::literal(value.clone())),
             Expr::Column(column) => {
-                let unknown = || Refusal::of(format!("`{}`, which comes from a node that is not modelled,", self.symbols[*column].name));
+                let unknown = || {
+                    Refusal::of(format!(
+                        "`{}`, which comes from a node that is not modelled,",
+                        self.symbols[*column].name
+                    ))
+                };
                 let field = Term::leaf(Head::Field((self.name_of)(*column).ok_or_else(unknown)?));
                 Ok(if self.marks_current { Term::call("current", [field]) } else { field })
             }
@@ -83,7 +92,8 @@ impl<'a> Raiser<'a> {
             Expr::Call(function, args) => {
                 let marks_current = self.marks_current;
                 self.marks_current &= !function.is_window();
-                let terms: Result<Vec<_>, _> = (0..args.len()).map(|index| self.argument(*function, args, index)).collect();
+                let terms: Result<Vec<_>, _> =
+                    (0..args.len()).map(|index| self.argument(*function, args, index)).collect();
                 self.marks_current = marks_current;
                 self.call(*function, terms?)
             }
@@ -93,9 +103,11 @@ impl<'a> Raiser<'a> {
     fn argument(&mut self, function: Function, args: &[Expr], index: usize) -> Result<Term, Refusal> {
         let arg = &args[index];
         let term = self.term(if self.is_implicit(function, args, index) { arg.uncast() } else { arg })?;
-        let is_bare_flag = function.param(index, args.len()) == Param::Is(Type::Boolean) && function != Not && arg.column().is_some();
+        let is_bare_flag =
+            function.param(index, args.len()) == Param::Is(Type::Boolean) && function != Not && arg.column().is_some();
         // Spark's date_add and sequence refuse a decimal, even a whole one.
-        let is_count = (function, index) == (AddDays, 1) || function == Sequence && arg.ty(self.symbols) == Type::Number;
+        let is_count =
+            (function, index) == (AddDays, 1) || function == Sequence && arg.ty(self.symbols) == Type::Number;
         Ok(match () {
             () if is_bare_flag => Term::operator(Equal, [term, Term::literal(Value::Boolean(true))]),
             () if is_count && self.dialect != Dialect::Dpe && !arg.is_integer() => Term::call("int", [term]),
@@ -110,10 +122,13 @@ impl<'a> Raiser<'a> {
         match (cast, from) {
             (ToText, Type::Number) => function == Concat,
             (ToText, Type::Date | Type::DateTime) => matches!(function, Concat | Substring),
-            (ToDate, Type::DateTime) if self.dialect == Dialect::Dpe => matches!(function, AddDays | AddMonths | DaysBetween),
+            (ToDate, Type::DateTime) if self.dialect == Dialect::Dpe => {
+                matches!(function, AddDays | AddMonths | DaysBetween)
+            }
             (ToDate, Type::DateTime) => role == Param::Is(Type::Date),
             (ToDateTime, Type::Date) if matches!(role, Param::Compared | Param::Chosen) => {
-                let is_widened = |arg: &Expr| arg.operand_of(ToDateTime).is_some_and(|date| date.ty(self.symbols) == Type::Date);
+                let is_widened =
+                    |arg: &Expr| arg.operand_of(ToDateTime).is_some_and(|date| date.ty(self.symbols) == Type::Date);
                 let mut peers = args.iter().enumerate().filter(|(peer, _)| function.param(*peer, args.len()) == role);
                 peers.any(|(_, peer)| !is_widened(peer) && peer.ty(self.symbols) == Type::DateTime)
             }
@@ -134,7 +149,8 @@ impl<'a> Raiser<'a> {
             }
             (In, [subject, items @ ..]) if is_dpe => {
                 check_repeatable(subject, items.len() as u32)?;
-                let tests: Vec<_> = items.iter().map(|item| Term::operator(Equal, [subject.clone(), item.clone()])).collect();
+                let tests: Vec<_> =
+                    items.iter().map(|item| Term::operator(Equal, [subject.clone(), item.clone()])).collect();
                 self.apply(Or, tests)
             }
             (Case | Coalesce, _) if is_dpe => {
@@ -177,7 +193,9 @@ impl<'a> Raiser<'a> {
 }
 
 fn too_large() -> Refusal {
-    Refusal::of(format!("a formula that would be nested more than {MAX_DEPTH} deep, or have more than {MAX_TERMS} parts,"))
+    Refusal::of(format!(
+        "a formula that would be nested more than {MAX_DEPTH} deep, or have more than {MAX_TERMS} parts,"
+    ))
 }
 
 fn check_repeatable(term: &Term, times: u32) -> Result<(), Refusal> {

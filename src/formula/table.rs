@@ -172,7 +172,8 @@ impl Form {
     fn new(function: Function, marked: &'static str, dialect: Dialect) -> Form {
         let text = marked.trim_start_matches(['<', '>', '?']);
         let has = |mark| marked[..marked.len() - text.len()].contains(mark);
-        let (is_read, is_written, is_confirmed) = (!has('>') && text != OP, !has('<'), !has('?') || dialect == Dialect::Spark);
+        let (is_read, is_written, is_confirmed) =
+            (!has('>') && text != OP, !has('<'), !has('?') || dialect == Dialect::Spark);
         Form { function, text, is_read, is_written, is_confirmed, dialect, template: OnceLock::new() }
     }
 

@@ -72,7 +72,9 @@ const INFIX: &[(Function, u8, &[&str], &[&str])] = &[
 ];
 
 pub fn infix_operators(dialect: Dialect) -> impl Iterator<Item = (Function, u8, &'static [&'static str])> {
-    INFIX.iter().map(move |&(function, binding, dpe, sql)| (function, binding, if dialect == Dialect::Dpe { dpe } else { sql }))
+    INFIX
+        .iter()
+        .map(move |&(function, binding, dpe, sql)| (function, binding, if dialect == Dialect::Dpe { dpe } else { sql }))
 }
 
 impl Term {

@@ -16,7 +16,9 @@ pub trait Vocabulary: Copy + Default + PartialEq + 'static {
     const ROWS: &[(Self, [&str; 3])];
 
     fn spellings(language: usize) -> impl Iterator<Item = (Self, &'static str)> + Clone {
-        Self::ROWS.iter().flat_map(move |(value, row)| row[language].split_ascii_whitespace().map(|spelling| (*value, spelling)))
+        Self::ROWS
+            .iter()
+            .flat_map(move |(value, row)| row[language].split_ascii_whitespace().map(|spelling| (*value, spelling)))
     }
 
     fn parse(word: &str, language: usize) -> Option<Self> {
@@ -110,6 +112,11 @@ impl Vocabulary for ObjectKind {
         (ObjectKind::Model, ["", "dataModelObject", "__dlm"]),
         (ObjectKind::Insight, ["", "calculatedInsightObject", "__cio"]),
     ];
+}
+
+/// The kind of Data Cloud object that a name's suffix tells, or else a data lake object.
+pub fn kind_by_suffix(name: &str) -> ObjectKind {
+    ObjectKind::spellings(THIRD).find(|(_, suffix)| name.ends_with(suffix)).map_or(ObjectKind::Lake, |(kind, _)| kind)
 }
 
 /// A filter criterion's operator: a function, and whether it is negated.

@@ -42,7 +42,8 @@ impl<'a> Builder<'a> {
         }
         let function = self.overload(function, &mut args);
         let count = args.len();
-        let (compared, chosen) = (self.common(function, &args, Param::Compared), self.common(function, &args, Param::Chosen));
+        let (compared, chosen) =
+            (self.common(function, &args, Param::Compared), self.common(function, &args, Param::Chosen));
         for (index, arg) in args.iter_mut().enumerate() {
             let wanted = match function.param(index, count) {
                 Param::Is(ty) => ty,
@@ -86,7 +87,9 @@ impl<'a> Builder<'a> {
 
     /// The one type of the arguments in the role `param`. A text or boolean literal adapts to the others.
     fn common(&self, function: Function, args: &[Expr], param: Param) -> Type {
-        let members = || args.iter().enumerate().filter(|(index, _)| function.param(*index, args.len()) == param).map(|(_, arg)| arg);
+        let members = || {
+            args.iter().enumerate().filter(|(index, _)| function.param(*index, args.len()) == param).map(|(_, arg)| arg)
+        };
         let adapts = |arg: &&Expr| matches!(arg, Expr::Literal(Value::Text(_) | Value::Boolean(_) | Value::Null));
         let merge = if param == Param::Compared { Type::compared_with } else { Type::widen };
         let firm = members().filter(|arg| !adapts(arg)).map(|arg| self.ty(arg)).reduce(merge);
@@ -94,7 +97,9 @@ impl<'a> Builder<'a> {
         match firm {
             None => literals().map(Value::ty).fold(Type::Unknown, Type::widen),
             // A text result such as "n/a" must survive beside numbers.
-            Some(ty) if param == Param::Chosen && ty != Type::Unknown => literals().map(Value::ty).fold(ty, Type::widen),
+            Some(ty) if param == Param::Chosen && ty != Type::Unknown => {
+                literals().map(Value::ty).fold(ty, Type::widen)
+            }
             Some(ty) => ty,
         }
     }
@@ -117,10 +122,16 @@ impl<'a> Builder<'a> {
             // A date stays a date beside a date-time, where both languages widen it unasked.
             Expr::Literal(value) if (from, to) != (Type::Date, Type::DateTime) => Expr::Literal(self.fold(value, to)),
             Expr::Call(ToText | ToDateTime, mut args) if self.ty(&args[0]) == to => args.swap_remove(0),
-            Expr::Call(ToText, mut args) if to.is_temporal() && self.ty(&args[0]).is_temporal() => self.cast(args.swap_remove(0), to),
-            Expr::Call(function @ (Case | Switch), mut args) if from == Type::Text && is_only_text_by_widening(function, &args) => {
+            Expr::Call(ToText, mut args) if to.is_temporal() && self.ty(&args[0]).is_temporal() => {
+                self.cast(args.swap_remove(0), to)
+            }
+            Expr::Call(function @ (Case | Switch), mut args)
+                if from == Type::Text && is_only_text_by_widening(function, &args) =>
+            {
                 let count = args.len();
-                for (_, arg) in args.iter_mut().enumerate().filter(|(index, _)| function.param(*index, count) == Param::Chosen) {
+                for (_, arg) in
+                    args.iter_mut().enumerate().filter(|(index, _)| function.param(*index, count) == Param::Chosen)
+                {
                     *arg = self.cast(std::mem::take(arg), to);
                 }
                 self.call(function, args)
@@ -154,7 +165,8 @@ impl<'a> Builder<'a> {
 
     fn mismatch(&mut self, expr: Expr, to: Type) -> Expr {
         let subject = expr.column().map_or("this".into(), |column| format!("`{}`", self.symbols[column].name));
-        self.remarks.push((Code::TypeMismatch, format!("{subject} is {}, which cannot be used as {to}", self.ty(&expr))));
+        self.remarks
+            .push((Code::TypeMismatch, format!("{subject} is {}, which cannot be used as {to}", self.ty(&expr))));
         Expr::NULL
     }
 }

@@ -46,7 +46,11 @@ impl Expr {
 
     /// `And` or `Or` of any number of parts.
     pub fn connect(function: Function, mut parts: Vec<Expr>) -> Expr {
-        if parts.len() > 1 { Expr::Call(function, parts) } else { parts.pop().unwrap_or(Expr::flag(function == Function::And)) }
+        if parts.len() > 1 {
+            Expr::Call(function, parts)
+        } else {
+            parts.pop().unwrap_or(Expr::flag(function == Function::And))
+        }
     }
 
     pub fn args(&self) -> &[Expr] {
@@ -92,7 +96,11 @@ impl Expr {
     }
 
     pub fn as_whole(&self) -> Option<i64> {
-        if let Expr::Literal(Value::Number(number)) = self { number.to_i64().filter(|_| number.is_integer()) } else { None }
+        if let Expr::Literal(Value::Number(number)) = self {
+            number.to_i64().filter(|_| number.is_integer())
+        } else {
+            None
+        }
     }
 
     /// The expression inside any conversion at its top.
@@ -152,7 +160,8 @@ impl Expr {
     /// The arguments that the result is one of.
     pub fn choices(&self) -> impl Iterator<Item = &Expr> {
         let (function, args) = (self.function(), self.args());
-        let is_chosen = move |index| function.is_some_and(|function| function.param(index, args.len()) == Param::Chosen);
+        let is_chosen =
+            move |index| function.is_some_and(|function| function.param(index, args.len()) == Param::Chosen);
         args.iter().enumerate().filter(move |(index, _)| is_chosen(*index)).map(|(_, arg)| arg)
     }
 
@@ -163,7 +172,9 @@ impl Expr {
             Expr::Variable(variable) => symbols[*variable].ty(),
             Expr::Foreign(foreign) => foreign.ty,
             Expr::Call(function, _) => match function.result() {
-                Type::Unknown => self.choices().map(|choice| choice.ty(symbols)).find(|ty| *ty != Type::Unknown).unwrap_or_default(),
+                Type::Unknown => {
+                    self.choices().map(|choice| choice.ty(symbols)).find(|ty| *ty != Type::Unknown).unwrap_or_default()
+                }
                 ty => ty,
             },
         }
@@ -172,7 +183,9 @@ impl Expr {
     /// The most decimals that a number can have, where the expression alone tells.
     pub fn scale(&self, symbols: &Symbols) -> Option<u8> {
         use Function::*;
-        let most = |args: &mut dyn Iterator<Item = &Expr>| args.map(|arg| arg.scale(symbols)).try_fold(0, |most, scale| Some(scale?.max(most)));
+        let most = |args: &mut dyn Iterator<Item = &Expr>| {
+            args.map(|arg| arg.scale(symbols)).try_fold(0, |most, scale| Some(scale?.max(most)))
+        };
         match self {
             Expr::Literal(Value::Null) => Some(0),
             Expr::Literal(Value::Number(number)) => Some(number.scale() as u8),

@@ -187,7 +187,10 @@ impl Function {
     }
 
     pub fn cast_to(ty: Type) -> Option<Function> {
-        Self::ALL[Function::ToText as usize..=Function::ToDateTime as usize].iter().copied().find(|cast| cast.result() == ty)
+        Self::ALL[Function::ToText as usize..=Function::ToDateTime as usize]
+            .iter()
+            .copied()
+            .find(|cast| cast.result() == ty)
     }
 
     /// The comparison that is true exactly when this one is false.

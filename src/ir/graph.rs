@@ -92,6 +92,18 @@ impl Graph {
         Graph { order, inputs }
     }
 
+    /// Reports the last node of each branch that leads to no sink. A definition without sinks is a draft.
+    pub fn warn_of_dead_ends(&self, vertices: &[Vertex], findings: &mut Findings) {
+        if vertices.iter().any(|vertex| vertex.is_sink) && !findings.has_errors() {
+            for (vertex, _) in
+                vertices.iter().zip(self.readers()).filter(|(vertex, readers)| *readers == 0 && !vertex.is_sink)
+            {
+                findings.enter(vertex.name);
+                findings.add(Code::DeadNode, vertex.span, format!("`{}` leads to no output", vertex.name));
+            }
+        }
+    }
+
     pub fn readers(&self) -> Vec<u32> {
         let mut readers = vec![0; self.inputs.len()];
         self.inputs.iter().flatten().flatten().for_each(|input| readers[*input] += 1);

@@ -40,9 +40,13 @@ pub fn infer(pipeline: &mut Pipeline) {
         let class = &mut best[classes.root(column)];
         *class = (*class).max(Some((evidence, ty)));
     }
-    for (index, column) in pipeline.symbols.columns.iter_mut().enumerate().filter(|(_, column)| column.ty == Type::Unknown) {
+    for (index, column) in
+        pipeline.symbols.columns.iter_mut().enumerate().filter(|(_, column)| column.ty == Type::Unknown)
+    {
         (column.ty, column.basis) = match best[classes.root(ColumnId(index as u32))] {
-            Some((evidence, ty)) if ty.is_temporal() && evidence < Evidence::Told => (Type::DateTime, Basis::DateOrTime),
+            Some((evidence, ty)) if ty.is_temporal() && evidence < Evidence::Told => {
+                (Type::DateTime, Basis::DateOrTime)
+            }
             Some((_, ty)) => (ty, Basis::Use),
             None => continue,
         };
@@ -138,7 +142,8 @@ impl Inference<'_> {
         for member in members {
             unknowns.extend(self.unknowns(member));
             // Text that reads as another type can stand for that type, so it tells nothing.
-            let reads_as = |text| [Type::Number, Type::Boolean, Type::Date].iter().any(|ty| Value::parse(text, *ty).is_some());
+            let reads_as =
+                |text| [Type::Number, Type::Boolean, Type::Date].iter().any(|ty| Value::parse(text, *ty).is_some());
             match member.as_text() {
                 Some("") => self.hints.extend(unknowns.first().map(|column| (*column, Type::Text, Evidence::Copied))),
                 Some(text) if reads_as(text) => {}

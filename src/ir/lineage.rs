@@ -22,9 +22,13 @@ impl Op {
                 columns.iter().for_each(|m| visit(m.column, &m.from.iter().flatten().copied().collect::<Vec<_>>()));
             }
             Op::Hierarchy(tree) => {
-                let made = tree.path.iter().map(|path| (*path, None)).chain(tree.rollups.iter().map(|m| (m.column, m.of)));
+                let made =
+                    tree.path.iter().map(|path| (*path, None)).chain(tree.rollups.iter().map(|m| (m.column, m.of)));
                 for (column, of) in made {
-                    visit(column, &[tree.id, tree.parent].into_iter().chain(of).chain(tree.percentage).collect::<Vec<_>>());
+                    visit(
+                        column,
+                        &[tree.id, tree.parent].into_iter().chain(of).chain(tree.percentage).collect::<Vec<_>>(),
+                    );
                 }
             }
             Op::Opaque(opaque) => opaque.added.iter().for_each(|column| visit(*column, &[])),
@@ -60,7 +64,9 @@ impl Op {
                     partition.iter_mut().chain(order.iter_mut().map(|(column, _)| column)).for_each(visit);
                 }
             }
-            Op::Aggregate(Aggregate { groups, measures }) => groups.iter_mut().chain(measured(measures)).for_each(visit),
+            Op::Aggregate(Aggregate { groups, measures }) => {
+                groups.iter_mut().chain(measured(measures)).for_each(visit)
+            }
             Op::Join(Join { keys, picks, .. }) => {
                 let picked = picks.iter_mut().flat_map(|pick| [&mut pick.from, &mut pick.column]);
                 keys.iter_mut().flatten().chain(picked).for_each(visit);
@@ -117,11 +123,14 @@ impl Pipeline {
         let mut marked = vec![false; self.symbols.columns.len()];
         seeds.into_iter().for_each(|seed| marked[seed.0 as usize] = true);
         for node in self.nodes.iter().rev() {
-            let mut copy = |made: ColumnId, from: &[ColumnId]| from.iter().for_each(|from| marked[from.0 as usize] |= marked[made.0 as usize]);
+            let mut copy = |made: ColumnId, from: &[ColumnId]| {
+                from.iter().for_each(|from| marked[from.0 as usize] |= marked[made.0 as usize])
+            };
             match &node.op {
                 Op::Join(_) | Op::Union(_) => node.op.lineage(copy),
                 Op::Aggregate(aggregate) => {
-                    let extremes = aggregate.measures.iter().filter(|m| matches!(m.function, Reducer::Min | Reducer::Max));
+                    let extremes =
+                        aggregate.measures.iter().filter(|m| matches!(m.function, Reducer::Min | Reducer::Max));
                     extremes.for_each(|measure| copy(measure.column, measure.of.as_slice()));
                 }
                 Op::Compute(compute) => {
@@ -154,7 +163,11 @@ impl Pipeline {
         for node in self.nodes.iter().rev() {
             node.op.deciding_columns().into_iter().for_each(|column| live[column.0 as usize] = true);
             if let Op::Compute(compute) = &node.op {
-                compute.formulas.iter().filter(|f| f.expr.multiplies_rows()).for_each(|f| live[f.column.0 as usize] = true);
+                compute
+                    .formulas
+                    .iter()
+                    .filter(|f| f.expr.multiplies_rows())
+                    .for_each(|f| live[f.column.0 as usize] = true);
             }
             let mut made = Vec::new();
             node.op.lineage(|column, from| made.extend(from.iter().map(|from| (column, *from))));

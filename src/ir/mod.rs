@@ -10,6 +10,7 @@ pub mod flow;
 mod function;
 pub mod graph;
 mod infer;
+pub mod layout;
 mod lineage;
 pub mod names;
 mod op;
@@ -98,7 +99,26 @@ impl Origin {
 
     /// The preferred name of the node that a writer makes for it.
     pub fn full_name(&self) -> Name {
-        if self.part.is_empty() { self.name.clone() } else { compact_str::format_compact!("{}_{}", self.name, self.part) }
+        if self.part.is_empty() {
+            self.name.clone()
+        } else {
+            compact_str::format_compact!("{}_{}", self.name, self.part)
+        }
+    }
+
+    /// Whether the user sees the two as one node.
+    pub fn is_same_box(&self, other: &Origin) -> bool {
+        self.name == other.name && self.part == other.part
+    }
+
+    /// The first words of the label, to tell this node's columns from another's. It survives a round trip.
+    pub fn short_name(&self) -> Name {
+        const LIMIT: usize = 16;
+        let label = self.full_label();
+        let name = names::legal(label.rsplit(": ").next().unwrap_or_default());
+        let whole_words =
+            name.get(..=LIMIT).map(|head| head.rsplit_once('_').map_or(&head[..LIMIT], |(words, _)| words));
+        whole_words.unwrap_or(&name).into()
     }
 
     pub fn full_label(&self) -> Name {
@@ -254,11 +274,15 @@ impl Pipeline {
     }
 
     pub fn sources(&self) -> impl Iterator<Item = (&Origin, &Source)> {
-        self.nodes.iter().filter_map(|node| if let Op::Source(source) = &node.op { Some((&node.origin, source)) } else { None })
+        self.nodes
+            .iter()
+            .filter_map(|node| if let Op::Source(source) = &node.op { Some((&node.origin, source)) } else { None })
     }
 
     pub fn sinks(&self) -> impl Iterator<Item = (&Origin, &Sink)> {
-        self.nodes.iter().filter_map(|node| if let Op::Sink(sink) = &node.op { Some((&node.origin, &**sink)) } else { None })
+        self.nodes
+            .iter()
+            .filter_map(|node| if let Op::Sink(sink) = &node.op { Some((&node.origin, &**sink)) } else { None })
     }
 
     /// Rebuilds the node list. `step` gets each node with its old id and its new inputs, pushes what replaces it, and

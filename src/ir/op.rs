@@ -93,7 +93,7 @@ pub struct Aggregate {
     pub measures: Vec<Measure>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Measure {
     pub column: ColumnId,
     pub function: Reducer,
@@ -203,8 +203,13 @@ pub struct Sink {
 impl Sink {
     /// Makes the field `name` the one primary key, if it is mapped.
     pub fn set_key(&mut self, name: &str) -> bool {
-        let Some(key) = self.fields.iter().position(|mapping| mapping.target.eq_ignore_ascii_case(name)) else { return false };
-        self.fields.iter_mut().filter(|mapping| mapping.role == FieldRole::Key).for_each(|mapping| mapping.role = FieldRole::Plain);
+        let Some(key) = self.fields.iter().position(|mapping| mapping.target.eq_ignore_ascii_case(name)) else {
+            return false;
+        };
+        self.fields
+            .iter_mut()
+            .filter(|mapping| mapping.role == FieldRole::Key)
+            .for_each(|mapping| mapping.role = FieldRole::Plain);
         self.fields[key].role = FieldRole::Key;
         true
     }

@@ -82,10 +82,15 @@ pub trait FrontEnd<'f> {
 pub fn lower_graph<'f>(front_end: &mut impl FrontEnd<'f>, vertices: &[Vertex]) {
     let lowering = front_end.lowering();
     if vertices.len() > MAX_NODES {
-        lowering.findings.add(Code::Limit, lowering.pipeline.span, format!("the definition has more than {MAX_NODES} nodes"));
+        lowering.findings.add(
+            Code::Limit,
+            lowering.pipeline.span,
+            format!("the definition has more than {MAX_NODES} nodes"),
+        );
         return;
     }
     let graph = Graph::of_nodes(vertices, lowering.findings);
+    graph.warn_of_dead_ends(vertices, lowering.findings);
     let mut flow = Flow::<Relation>::new(graph.readers());
     for &index in &graph.order {
         let origin = front_end.origin(index);
@@ -97,7 +102,9 @@ pub fn lower_graph<'f>(front_end: &mut impl FrontEnd<'f>, vertices: &[Vertex]) {
             lowering.pipeline.nodes.clear();
             break;
         }
-        let input = |input: &Option<usize>| input.map_or_else(|| lowering.unknown(), |input| Rc::unwrap_or_clone(flow.take(input)));
+        let input = |input: &Option<usize>| {
+            input.map_or_else(|| lowering.unknown(), |input| Rc::unwrap_or_clone(flow.take(input)))
+        };
         let inputs = graph.inputs[index].iter().map(input).collect();
         let relation = front_end.lower(index, inputs);
         flow.put(index, Relation { name: vertices[index].name.into(), ..relation });
@@ -115,8 +122,18 @@ impl Lowering<'_> {
         self.findings.add(code, self.origin.span, message)
     }
 
+    pub fn require(&mut self, holds: bool, otherwise: &str) {
+        if !holds {
+            self.report(Code::InvalidNode, format!("`{}` {otherwise}", self.origin.id));
+        }
+    }
+
     pub fn push(&mut self, op: Op, inputs: Vec<NodeId>, scope: impl Into<Rc<Scope>>) -> Relation {
-        Relation { node: self.pipeline.push(op, inputs, self.origin.clone()), name: self.origin.id.clone(), scope: scope.into() }
+        Relation {
+            node: self.pipeline.push(op, inputs, self.origin.clone()),
+            name: self.origin.id.clone(),
+            scope: scope.into(),
+        }
     }
 
     /// Adds an operator that reads `input` alone and puts out its scope.
@@ -130,7 +147,8 @@ impl Lowering<'_> {
 
     /// A node that only this format has.
     pub fn foreign(&mut self, what: &str, content: String, inputs: &[Relation]) -> Relation {
-        let mut relation = self.opaque(OpaqueKind::Foreign { format: self.pipeline.format, what: what.into(), content }, inputs, &[]);
+        let mut relation =
+            self.opaque(OpaqueKind::Foreign { format: self.pipeline.format, what: what.into(), content }, inputs, &[]);
         relation.scope_mut().is_open = true;
         relation
     }
@@ -161,9 +179,8 @@ impl Lowering<'_> {
     pub fn extension(&mut self, namespace: &str, name: &str, mut arguments: Details, inputs: &[Relation]) -> Relation {
         arguments.sort();
         let values: Vec<_> = arguments.iter().map(|(_, value)| value.clone()).collect();
-        let could_name = |value: &&str| {
-            names::is_legal(&value.replace("__", "_")) && Value::parse(value, Type::Boolean).is_none()
-        };
+        let could_name =
+            |value: &&str| names::is_legal(&value.replace("__", "_")) && Value::parse(value, Type::Boolean).is_none();
         let named: Vec<_> = values.iter().map(Name::as_str).filter(could_name).collect();
         self.opaque(OpaqueKind::Extension { namespace: namespace.into(), name: name.into(), arguments }, inputs, &named)
     }
@@ -198,7 +215,8 @@ impl Lowering<'_> {
 
     /// The type of a measure, as far as it is known before inference.
     pub fn measure_type(&self, function: Reducer, of: Option<ColumnId>) -> Type {
-        of.filter(|_| matches!(function, Reducer::Min | Reducer::Max)).map_or(Type::Number, |of| self.pipeline.symbols[of].ty)
+        of.filter(|_| matches!(function, Reducer::Min | Reducer::Max))
+            .map_or(Type::Number, |of| self.pipeline.symbols[of].ty)
     }
 
     pub fn hint(&mut self, column: ColumnId, ty: Type, evidence: Evidence) {
@@ -222,7 +240,9 @@ impl Lowering<'_> {
     /// Adds the sink, after checking that it writes something and nothing twice.
     pub fn sink(&mut self, input: &Relation, sink: Sink) -> Relation {
         let mut targets = names::Namer::default();
-        for mapping in sink.fields.iter().filter(|mapping| !mapping.target.is_empty() && !targets.reserve(&mapping.target)) {
+        for mapping in
+            sink.fields.iter().filter(|mapping| !mapping.target.is_empty() && !targets.reserve(&mapping.target))
+        {
             self.findings.add(Code::Duplicate, mapping.span, format!("`{}` is written twice", mapping.target));
         }
         if sink.fields.is_empty() {

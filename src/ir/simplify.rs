@@ -34,7 +34,9 @@ impl Builder<'_> {
             (Subtract, [zero, _]) if zero.as_whole() == Some(0) => self.simplify(Negate, args.split_off(1)),
             (Negate, [Expr::Literal(Value::Number(number))]) => Expr::number(Decimal::ZERO - number),
             (Negate, [Expr::Call(Negate, inner)]) => inner[0].clone(),
-            (Multiply, [Expr::Literal(Value::Number(a)), Expr::Literal(Value::Number(b))]) if a.scale() + b.scale() == 0 => {
+            (Multiply, [Expr::Literal(Value::Number(a)), Expr::Literal(Value::Number(b))])
+                if a.scale() + b.scale() == 0 =>
+            {
                 a.checked_mul(*b).map_or_else(|| Expr::Call(function, args), Expr::number)
             }
             (Round, [_]) => Expr::call(Round, [args.swap_remove(0), Expr::number(0)]),
@@ -44,9 +46,13 @@ impl Builder<'_> {
                 Expr::Call(function, args)
             }
             (Trim, [_, characters]) => Expr::call(TrimStart, [Expr::call(TrimEnd, args.clone()), characters.clone()]),
-            (AddDays, [date, Expr::Call(TowardZero, count)]) => self.simplify(AddDays, vec![date.clone(), count[0].clone()]),
+            (AddDays, [date, Expr::Call(TowardZero, count)]) => {
+                self.simplify(AddDays, vec![date.clone(), count[0].clone()])
+            }
             (AddDays, [_, count]) if count.as_whole() == Some(0) => args.swap_remove(0),
-            (Sequence, _) => Expr::Call(Sequence, args.iter().map(|arg| arg.operand_of(TowardZero).unwrap_or(arg).clone()).collect()),
+            (Sequence, _) => {
+                Expr::Call(Sequence, args.iter().map(|arg| arg.operand_of(TowardZero).unwrap_or(arg).clone()).collect())
+            }
             (ToNumber, [Expr::Call(Substring, part)]) => self.date_part(part).unwrap_or(Expr::Call(function, args)),
             _ => Expr::Call(function, args),
         }
@@ -87,7 +93,9 @@ impl Builder<'_> {
             Some(test) => (test, otherwise, then),
             None => (condition, then, otherwise),
         };
-        let guard = [(IsNull, Coalesce), (IsBlank, BlankValue)].into_iter().find(|(kind, _)| test.operand_of(*kind) == Some(value));
+        let guard = [(IsNull, Coalesce), (IsBlank, BlankValue)]
+            .into_iter()
+            .find(|(kind, _)| test.operand_of(*kind) == Some(value));
         let Some((_, function)) = guard else { return Expr::Call(Case, args) };
         let guarded = self.simplify(function, vec![value.clone(), fallback.clone()]);
         args.truncate(args.len() - 3);
@@ -106,7 +114,10 @@ impl Builder<'_> {
         let power = |n: i64| Expr::number(if n < 0 { Decimal::new(1, -n as u32) } else { 10i64.pow(n as u32).into() });
         match (args.swap_remove(0), places) {
             (number, 0) => Expr::call(TowardZero, [number]),
-            (number, _) => Expr::call(Multiply, [Expr::call(TowardZero, [Expr::call(Multiply, [number, power(places)])]), power(-places)]),
+            (number, _) => Expr::call(
+                Multiply,
+                [Expr::call(TowardZero, [Expr::call(Multiply, [number, power(places)])]), power(-places)],
+            ),
         }
     }
 

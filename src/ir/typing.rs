@@ -23,7 +23,9 @@ fn assume_text(op: &Op, symbols: &mut Symbols) {
     if matches!(op, Op::Source(_) | Op::Opaque(_)) {
         op.lineage(|column, _| match &mut symbols[column] {
             column if column.ty == Type::Unknown => (column.ty, column.basis) = (Type::Text, Basis::Default),
-            column if (column.ty, column.basis) == (Type::Boolean, Basis::Use) && is_checkbox_text => column.ty = Type::Text,
+            column if (column.ty, column.basis) == (Type::Boolean, Basis::Use) && is_checkbox_text => {
+                column.ty = Type::Text
+            }
             _ => {}
         });
     }
@@ -100,7 +102,9 @@ pub fn type_node(node: &mut Node, symbols: &mut Symbols, findings: &mut Findings
 fn type_measures(measures: &[Measure], symbols: &mut Symbols, findings: &mut Findings) {
     for Measure { column, function, of } in measures {
         match (function, *of) {
-            (Reducer::Count | Reducer::Unique, _) | (_, None) => (symbols[*column].ty, symbols[*column].scale) = (Type::Number, Some(0)),
+            (Reducer::Count | Reducer::Unique, _) | (_, None) => {
+                (symbols[*column].ty, symbols[*column].scale) = (Type::Number, Some(0))
+            }
             (Reducer::Min | Reducer::Max, Some(of)) => inherit(symbols, *column, of),
             (_, Some(of)) => {
                 let (ty, scale) = (symbols[of].ty, symbols[of].scale);
@@ -108,7 +112,8 @@ fn type_measures(measures: &[Measure], symbols: &mut Symbols, findings: &mut Fin
                     let message = format!("`{}` is {ty}, and this aggregate takes numbers", symbols[of].name);
                     findings.add(Code::TypeMismatch, symbols[*column].span, message);
                 }
-                (symbols[*column].ty, symbols[*column].scale) = (Type::Number, scale.filter(|_| *function == Reducer::Sum));
+                (symbols[*column].ty, symbols[*column].scale) =
+                    (Type::Number, scale.filter(|_| *function == Reducer::Sum));
             }
         }
     }
@@ -117,7 +122,8 @@ fn type_measures(measures: &[Measure], symbols: &mut Symbols, findings: &mut Fin
 fn warn_if_mixed(members: &[ColumnId], span: Span, symbols: &Symbols, findings: &mut Findings) {
     let mut known = members.iter().map(|member| &symbols[*member]).filter(|member| member.ty != Type::Unknown);
     let Some(first) = known.next() else { return };
-    if let Some(other) = known.find(|other| other.ty != first.ty && !(other.ty.is_temporal() && first.ty.is_temporal())) {
+    if let Some(other) = known.find(|other| other.ty != first.ty && !(other.ty.is_temporal() && first.ty.is_temporal()))
+    {
         let message = format!("`{}` is {} and meets `{}`, which is {}", first.name, first.ty, other.name, other.ty);
         findings.add(Code::MixedTypes, span, message);
     }

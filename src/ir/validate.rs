@@ -58,7 +58,9 @@ pub fn step(op: &Op, mut inputs: Vec<Rc<Columns>>, absent: &mut Vec<ColumnId>) -
             members.for_each(|(side, from)| from.iter().for_each(|from| need(inputs.get(side), *from)));
             Rc::new(columns.iter().map(|merged| merged.column).collect())
         }
-        Op::Opaque(opaque) => Rc::new(inputs.iter().flat_map(|input| input.iter()).chain(&opaque.added).copied().collect()),
+        Op::Opaque(opaque) => {
+            Rc::new(inputs.iter().flat_map(|input| input.iter()).chain(&opaque.added).copied().collect())
+        }
         _ => {
             let mut columns = inputs.pop().unwrap_or_default();
             op.deciding_columns().into_iter().for_each(|column| need(Some(&columns), column));
@@ -69,7 +71,9 @@ pub fn step(op: &Op, mut inputs: Vec<Rc<Columns>>, absent: &mut Vec<ColumnId>) -
             match op {
                 Op::Drop(dropped) => dropped.iter().for_each(|column| _ = Rc::make_mut(&mut columns).remove(column)),
                 Op::Aggregate(aggregate) => {
-                    columns = Rc::new(aggregate.groups.iter().copied().chain(aggregate.measures.iter().map(|m| m.column)).collect());
+                    columns = Rc::new(
+                        aggregate.groups.iter().copied().chain(aggregate.measures.iter().map(|m| m.column)).collect(),
+                    );
                 }
                 _ => {}
             }

@@ -48,7 +48,10 @@ impl Type {
 
 impl std::fmt::Display for Type {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(["a value of unknown type", "text", "a number", "a boolean", "a date", "a date-time", "a multi-value"][*self as usize])
+        f.write_str(
+            ["a value of unknown type", "text", "a number", "a boolean", "a date", "a date-time", "a multi-value"]
+                [*self as usize],
+        )
     }
 }
 
@@ -83,7 +86,9 @@ impl Value {
         let word = text.trim();
         match ty {
             Type::Number => parse_number(word).map(Value::Number),
-            Type::Boolean => [false, true].into_iter().find(|flag| word.eq_ignore_ascii_case(flag_text(*flag))).map(Value::Boolean),
+            Type::Boolean => {
+                [false, true].into_iter().find(|flag| word.eq_ignore_ascii_case(flag_text(*flag))).map(Value::Boolean)
+            }
             Type::Date => parse_time(word).map(|time| Value::Date(time.date())),
             Type::DateTime => parse_time(word).map(Value::DateTime),
             Type::Text | Type::Unknown | Type::MultiValue => Some(Value::Text(text.into())),
@@ -148,7 +153,11 @@ fn parse_time(word: &str) -> Option<DateTime> {
         return None;
     }
     let has_offset = word.get(10..)?.contains(['Z', 'z', '+', '-']);
-    if has_offset { word.parse().ok().map(|instant| jiff::tz::Offset::UTC.to_datetime(instant)) } else { word.parse().ok() }
+    if has_offset {
+        word.parse().ok().map(|instant| jiff::tz::Offset::UTC.to_datetime(instant))
+    } else {
+        word.parse().ok()
+    }
 }
 
 /// Spark also takes a date whose month and day are short or missing.

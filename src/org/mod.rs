@@ -24,7 +24,9 @@ impl<'a> Org<'a> {
     /// The name that the settings or the project give to the object's copy in Data Cloud.
     pub fn stated_object(&self, object: &Object) -> Option<&'a str> {
         let set = self.settings.objects.get(&object.name).and_then(|setting| setting.name.as_deref());
-        set.or_else(|| self.project.object(&object.name).filter(|_| object.kind == ObjectKind::Crm)?.lake_object.as_deref())
+        set.or_else(|| {
+            self.project.object(&object.name).filter(|_| object.kind == ObjectKind::Crm)?.lake_object.as_deref()
+        })
     }
 
     /// The Data Cloud object that holds the rows of `object`.
@@ -32,7 +34,9 @@ impl<'a> Org<'a> {
         match (self.stated_object(object), object.kind) {
             (Some(name), _) => naming::classify(name),
             (None, kind) if kind.in_data_cloud() => object.clone(),
-            (None, ObjectKind::Crm) => naming::object(&format_compact!("{}_{}", object.name, self.connection()), "", ObjectKind::Lake),
+            (None, ObjectKind::Crm) => {
+                naming::object(&format_compact!("{}_{}", object.name, self.connection()), "", ObjectKind::Lake)
+            }
             (None, _) => naming::object(&object.name, "", ObjectKind::Lake),
         }
     }
@@ -75,7 +79,9 @@ impl<'a> Org<'a> {
     pub fn variable(&self, definition: &str, name: &str) -> Option<VariableSetting> {
         let passed = self.variables.iter().rfind(|(passed, _)| passed.eq_ignore_ascii_case(name));
         let own = || self.settings.definitions.get(definition)?.variables.get(name);
-        passed.map(|(_, text)| VariableSetting::Text(text.clone())).or_else(|| own().or(self.settings.variables.get(name)).cloned())
+        passed
+            .map(|(_, text)| VariableSetting::Text(text.clone()))
+            .or_else(|| own().or(self.settings.variables.get(name)).cloned())
     }
 
     pub fn output(&self, definition: &str, node: &str) -> Option<&'a OutputSetting> {

@@ -1,6 +1,6 @@
 //! The built-in naming rule, and the names of the objects that a conversion adds.
 
-use crate::formula::vocabulary::{THIRD, Vocabulary};
+use crate::formula::vocabulary::{THIRD, Vocabulary, kind_by_suffix};
 use crate::ir::names::{cut, legal};
 use crate::ir::{Name, Object, ObjectKind, Type};
 use compact_str::format_compact;
@@ -36,8 +36,7 @@ pub fn transform(definition: &str) -> Name {
 
 /// A Data Cloud object, of the kind that its suffix tells.
 pub fn classify(name: &str) -> Object {
-    let kind = ObjectKind::spellings(THIRD).find(|(_, suffix)| name.ends_with(suffix)).map_or(ObjectKind::Lake, |(kind, _)| kind);
-    Object { name: name.into(), kind }
+    Object { name: name.into(), kind: kind_by_suffix(name) }
 }
 
 /// The name without its suffix, such as `__dll` or `__c`.
@@ -53,7 +52,10 @@ pub fn field(name: &str) -> Name {
 
 /// The one CRM name that the rule turns into `stem`, unless several would do.
 pub fn crm_name(stem: &str) -> Option<Name> {
-    let (base, suffix) = [("_c", "__c"), ("_pc", "__pc")].iter().find_map(|(short, long)| Some((stem.strip_suffix(short)?, *long))).unwrap_or((stem, ""));
+    let (base, suffix) = [("_c", "__c"), ("_pc", "__pc")]
+        .iter()
+        .find_map(|(short, long)| Some((stem.strip_suffix(short)?, *long)))
+        .unwrap_or((stem, ""));
     // Any other underscore could have been a namespace's two, and a name at the limit could have been cut.
     (!base.contains('_') && stem.len() < STEM_LIMIT - 1).then(|| format_compact!("{base}{suffix}"))
 }

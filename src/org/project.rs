@@ -49,7 +49,8 @@ pub struct FieldFacts {
     name: Name,
 }
 
-const SUFFIXES: &[&str] = &[".dataStreamDefinition", ".mktDataTranObject", ".dataSourceObject", ".field", ".object", ".json"];
+const SUFFIXES: &[&str] =
+    &[".dataStreamDefinition", ".mktDataTranObject", ".dataSourceObject", ".field", ".object", ".json"];
 
 /// The files of the data streams, by their folded names, to be linked once all are read.
 #[derive(Default)]
@@ -101,7 +102,10 @@ impl Project {
     }
 
     fn field_mut(&mut self, object: &str, name: &str) -> &mut FieldFacts {
-        self.object_mut(object).fields.entry(fold(name)).or_insert_with(|| FieldFacts { name: name.into(), ..FieldFacts::default() })
+        self.object_mut(object)
+            .fields
+            .entry(fold(name))
+            .or_insert_with(|| FieldFacts { name: name.into(), ..FieldFacts::default() })
     }
 }
 
@@ -124,8 +128,16 @@ impl Gathering {
             "DataStreamDefinition" => &mut self.streams,
             "MktDataTranObject" => &mut self.transports,
             "DataSourceObject" => &mut self.sources,
-            "CustomField" => return parts.nth(1).map_or((), |object| self.field(object, root.word("fullName").unwrap_or(stem), &root)),
-            "CustomObject" => return root.all("fields").for_each(|field| self.field(stem, field.word("fullName").unwrap_or_default(), field)),
+            "CustomField" => {
+                return parts
+                    .nth(1)
+                    .map_or((), |object| self.field(object, root.word("fullName").unwrap_or(stem), &root));
+            }
+            "CustomObject" => {
+                return root
+                    .all("fields")
+                    .for_each(|field| self.field(stem, field.word("fullName").unwrap_or_default(), field));
+            }
             _ => return self.describes(&root),
         };
         files.insert(fold(stem), root.into_owned(&|at| at));
@@ -165,11 +177,20 @@ impl Gathering {
     }
 
     fn link(&mut self) {
-        for stream in self.streams.values().filter(|stream| stream.word("dataConnectorType").is_none_or(|kind| kind == "SalesforceDotCom")) {
+        for stream in self
+            .streams
+            .values()
+            .filter(|stream| stream.word("dataConnectorType").is_none_or(|kind| kind == "SalesforceDotCom"))
+        {
             let transport = stream.word("mktDataTranObject").and_then(|name| self.transports.get(&fold(name)));
             let source = transport.and_then(|transport| self.sources.get(&fold(transport.word("dataSourceObject")?)));
             if let (Some(transport), Some(source)) = (transport, source) {
-                add_stream(&mut self.project, source, stream.word("mktDataLakeObject"), transport.all("mktDataTranFields"));
+                add_stream(
+                    &mut self.project,
+                    source,
+                    stream.word("mktDataLakeObject"),
+                    transport.all("mktDataTranFields"),
+                );
             }
         }
         // In a data kit, one file says it all.
@@ -183,7 +204,12 @@ fn is_key(field: &Node) -> bool {
     field.word("primaryIndexOrder").is_some_and(|order| order != "0")
 }
 
-fn add_stream<'n>(project: &mut Project, source: &Node, lake: Option<&str>, fields: impl Iterator<Item = &'n Node<'static>>) {
+fn add_stream<'n>(
+    project: &mut Project,
+    source: &Node,
+    lake: Option<&str>,
+    fields: impl Iterator<Item = &'n Node<'static>>,
+) {
     let (Some(object), Some(lake)) = (source.word("externalRecordIdentifier"), lake) else { return };
     let facts = project.object_mut(object);
     // Of several connections that stream one object, the org's own wins.

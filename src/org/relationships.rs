@@ -47,10 +47,20 @@ impl Org<'_> {
         let is = |name: &str| name.eq_ignore_ascii_case(relationship);
         let known = (self.settings.relationships.get(&format!("{child}.{relationship}")).map(String::as_str))
             .or_else(|| self.project.field(child, &key)?.parent.as_deref())
-            .or_else(|| RENAMED.iter().find(|(of, name, _)| is(name) && (*of == "*" || of.eq_ignore_ascii_case(child))).map(|row| row.2))
+            .or_else(|| {
+                RENAMED
+                    .iter()
+                    .find(|(of, name, _)| is(name) && (*of == "*" || of.eq_ignore_ascii_case(child)))
+                    .map(|row| row.2)
+            })
             .or_else(|| NAMESAKES.split_whitespace().find(|name| is(name)));
         let name = known.map(Name::from).or(custom).unwrap_or_else(|| relationship.into());
-        Hop { relationship: relationship.into(), key, parent: Object { name, kind: ObjectKind::Crm }, is_guess: known.is_none() }
+        Hop {
+            relationship: relationship.into(),
+            key,
+            parent: Object { name, kind: ObjectKind::Crm },
+            is_guess: known.is_none(),
+        }
     }
 
     /// The steps of `path` from `object`, and the field at their end. A plain field has no steps.

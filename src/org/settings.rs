@@ -6,8 +6,8 @@ use crate::ir::names::fold;
 use crate::ir::{Name, Type};
 use crate::syntax;
 use schemars::JsonSchema;
-use serde::de::{Deserializer, Error};
 use serde::Deserialize;
+use serde::de::{Deserializer, Error};
 use std::collections::BTreeMap;
 
 /// What the org calls things, the values of variables, and the findings that have been reviewed.
@@ -161,8 +161,12 @@ impl<'de> Deserialize<'de> for VariableSetting {
         let scalar = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match toml::Value::deserialize(reader)? {
             toml::Value::Datetime(time) => Ok(VariableSetting::Text(time.to_string())),
-            toml::Value::Array(items) if items.iter().any(|item| scalar(item).contains(',')) => Err(D::Error::custom("an item of a list cannot hold a comma")),
-            toml::Value::Array(items) => Ok(VariableSetting::Text(items.iter().map(scalar).collect::<Vec<_>>().join(","))),
+            toml::Value::Array(items) if items.iter().any(|item| scalar(item).contains(',')) => {
+                Err(D::Error::custom("an item of a list cannot hold a comma"))
+            }
+            toml::Value::Array(items) => {
+                Ok(VariableSetting::Text(items.iter().map(scalar).collect::<Vec<_>>().join(",")))
+            }
             table @ toml::Value::Table(_) => {
                 let read = table.try_into().map_err(|error| D::Error::custom(error.message()));
                 read.map(|VariableFormula { formula }| VariableSetting::Formula(formula))
@@ -185,13 +189,18 @@ impl JsonSchema for VariableSetting {
 fn object_name<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
     let name = String::deserialize(reader)?;
     let has_suffix = crate::ir::ObjectKind::spellings(THIRD).any(|(_, suffix)| name.ends_with(suffix));
-    if has_suffix { Ok(Some(name)) } else { Err(D::Error::custom(format!("`{name}` does not end in `__dll`, `__dlm` or `__cio`"))) }
+    if has_suffix {
+        Ok(Some(name))
+    } else {
+        Err(D::Error::custom(format!("`{name}` does not end in `__dll`, `__dlm` or `__cio`")))
+    }
 }
 
 fn stored_type<'de, D: Deserializer<'de>>(reader: D) -> Result<Type, D::Error> {
     let word = String::deserialize(reader)?;
     let choices = || Type::spellings(THIRD).map(|(_, spelling)| format!("`{spelling}`")).collect::<Vec<_>>().join(", ");
-    Type::parse(&word, THIRD).ok_or_else(|| D::Error::custom(format!("unknown type `{word}`, expected one of {}", choices())))
+    Type::parse(&word, THIRD)
+        .ok_or_else(|| D::Error::custom(format!("unknown type `{word}`, expected one of {}", choices())))
 }
 
 fn acceptable_codes<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Code>, D::Error> {

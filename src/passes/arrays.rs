@@ -16,7 +16,9 @@ pub fn inline_arrays(pipeline: &mut Pipeline) {
         let Op::Compute(compute) = &mut node.op else { continue };
         for formula in &mut compute.formulas {
             formula.expr.walk_mut(&mut |expr| {
-                if let Some((array, _)) = expr.column().and_then(|column| arrays.get(&column)).filter(|(_, made_in)| *made_in == run) {
+                if let Some((array, _)) =
+                    expr.column().and_then(|column| arrays.get(&column)).filter(|(_, made_in)| *made_in == run)
+                {
                     *expr = array.clone();
                 }
             });

@@ -6,6 +6,7 @@ mod arrays;
 pub mod metadata;
 mod names;
 pub mod relationships;
+pub mod rules;
 mod staging;
 mod variables;
 
@@ -36,6 +37,10 @@ pub fn needs_converting(pipeline: &Pipeline) -> bool {
 fn require_name(pipeline: &Pipeline, findings: &mut Findings) {
     if pipeline.name.is_empty() {
         findings.leave();
-        findings.add(Code::NeedsName, pipeline.span, "the definition has no name to give to its staging or parameter objects");
+        findings.add(
+            Code::NeedsName,
+            pipeline.span,
+            "the definition has no name to give to its staging or parameter objects",
+        );
     }
 }

@@ -20,23 +20,41 @@ pub fn rename_sources(pipeline: &mut Pipeline, org: Org, findings: &mut Findings
         for field in &mut source.fields {
             let Column { ty: declared, span, .. } = symbols[field.column];
             let name = org.field(&source.object, &field.name);
-            if let Some(other) = named.insert(fold(&name), field.name.clone()).filter(|other| !other.eq_ignore_ascii_case(&field.name)) {
+            if let Some(other) =
+                named.insert(fold(&name), field.name.clone()).filter(|other| !other.eq_ignore_ascii_case(&field.name))
+            {
                 findings.add(Code::NameClash, span, format!("`{other}` and `{}` would both be `{name}`", field.name));
             }
             let facts = org.project.object(&source.object.name).filter(|facts| facts.lists_stream_fields);
-            if facts.is_some() && org.project.field(&object.name, &name).is_none() && org.settings.objects.get(&source.object.name).is_none_or(|set| set.name.is_none() && set.fields.get(&field.name).is_none()) {
-                findings.add(Code::NotIngested, span, format!("the stream of `{}` does not carry `{}`", source.object.name, field.name));
+            if facts.is_some()
+                && org.project.field(&object.name, &name).is_none()
+                && org
+                    .settings
+                    .objects
+                    .get(&source.object.name)
+                    .is_none_or(|set| set.name.is_none() && set.fields.get(&field.name).is_none())
+            {
+                findings.add(
+                    Code::NotIngested,
+                    span,
+                    format!("the stream of `{}` does not carry `{}`", source.object.name, field.name),
+                );
             }
             let stored = match org.stored_type(&source.object, &field.name) {
                 Type::Unknown if source.object.kind != ObjectKind::Crm => declared,
                 // A custom checkbox is Boolean, and a custom text can say "true". Making either text is right for both.
-                Type::Unknown if declared == Type::Text && naming::is_custom(&field.name) && flags[field.column.0 as usize] => Type::Unknown,
+                Type::Unknown
+                    if declared == Type::Text && naming::is_custom(&field.name) && flags[field.column.0 as usize] =>
+                {
+                    Type::Unknown
+                }
                 Type::Unknown => naming::stored_type(&field.name, declared),
                 stated => stated,
             };
             if stored != declared && declared != Type::MultiValue {
                 let raw = symbols.helper(name.clone(), stored, span);
-                let mut expr = Function::cast_to(declared).map_or(Expr::Column(raw), |cast| Expr::call(cast, [Expr::Column(raw)]));
+                let mut expr =
+                    Function::cast_to(declared).map_or(Expr::Column(raw), |cast| Expr::call(cast, [Expr::Column(raw)]));
                 type_expression(&mut expr, declared, span, symbols, findings);
                 conversions.push(Formula { column: std::mem::replace(&mut field.column, raw), expr, span });
                 raws.push(raw);
@@ -59,7 +77,9 @@ fn warn_of_object(original: &Object, object: &Object, origin: &Origin, org: Org,
     let (from, to) = (&original.name, &object.name);
     match original.kind {
         _ if org.stated_object(original).is_some() => {}
-        ObjectKind::Dataset | ObjectKind::Document => _ = findings.add(Code::MustIngest, origin.span, format!("`{from}` must be ingested into `{to}`")),
+        ObjectKind::Dataset | ObjectKind::Document => {
+            _ = findings.add(Code::MustIngest, origin.span, format!("`{from}` must be ingested into `{to}`"))
+        }
         ObjectKind::Crm if names::legal(from).len() + 1 + org.connection().len() > naming::STEM_LIMIT => {
             findings.add(Code::GuessedName, origin.span, format!("`{from}` is taken to be streamed into `{to}`"));
         }
@@ -73,7 +93,12 @@ fn compared_with_flags(pipeline: &Pipeline) -> Vec<ColumnId> {
     for expr in pipeline.nodes.iter().flat_map(|node| node.op.exprs()) {
         expr.walk(&mut |test| {
             let Expr::Call(function, args) = test else { return };
-            let compared = || args.iter().enumerate().filter(|(index, _)| function.param(*index, args.len()) == Param::Compared).map(|(_, arg)| arg);
+            let compared = || {
+                args.iter()
+                    .enumerate()
+                    .filter(|(index, _)| function.param(*index, args.len()) == Param::Compared)
+                    .map(|(_, arg)| arg)
+            };
             if compared().any(is_flag) {
                 columns.extend(compared().flat_map(|arg| arg.choices().chain([arg])).filter_map(Expr::column));
             }
@@ -87,7 +112,9 @@ fn warn_of_assumed_types(pipeline: &Pipeline, findings: &mut Findings) {
         return;
     }
     let written = pipeline.carriers(pipeline.sinks().flat_map(|(_, sink)| &sink.fields).map(|mapping| mapping.column));
-    let is_assumed = |field: &&SourceField| pipeline.symbols[field.column].basis == Basis::Default && written[field.column.0 as usize];
+    let is_assumed = |field: &&SourceField| {
+        pipeline.symbols[field.column].basis == Basis::Default && written[field.column.0 as usize]
+    };
     for (origin, source) in pipeline.sources() {
         let assumed: Vec<_> = source.fields.iter().filter(is_assumed).map(|field| field.name.as_str()).collect();
         // An id is text in every org.
@@ -95,7 +122,11 @@ fn warn_of_assumed_types(pipeline: &Pipeline, findings: &mut Findings) {
             findings.enter(&origin.id);
             let more = if assumed.len() > 5 { format!(" and {} more", assumed.len() - 5) } else { String::new() };
             let list = assumed[..assumed.len().min(5)].join("`, `");
-            findings.add(Code::AssumedText, origin.span, format!("written as Text for want of a type: `{list}`{more} of `{}`", source.object.name));
+            findings.add(
+                Code::AssumedText,
+                origin.span,
+                format!("written as Text for want of a type: `{list}`{more} of `{}`", source.object.name),
+            );
         }
     }
 }

@@ -17,7 +17,9 @@ struct Load {
 }
 
 pub fn join_lookups(pipeline: &mut Pipeline, org: Org, findings: &mut Findings) {
-    let has_path = |source: &Source| source.object.kind == ObjectKind::Crm && source.fields.iter().any(|field| field.name.contains('.'));
+    let has_path = |source: &Source| {
+        source.object.kind == ObjectKind::Crm && source.fields.iter().any(|field| field.name.contains('.'))
+    };
     if !pipeline.sources().any(|(_, source)| has_path(source)) {
         return;
     }
@@ -33,7 +35,12 @@ pub fn join_lookups(pipeline: &mut Pipeline, org: Org, findings: &mut Findings) 
 
 /// The source's own object, then each related one after its child.
 fn plan(source: Source, origin: &Origin, symbols: &mut Symbols, org: Org, findings: &mut Findings) -> Vec<Load> {
-    let load = |object: &Object, key, part| Load { source: Source { object: object.clone(), ..Source::default() }, results: Vec::new(), key, part };
+    let load = |object: &Object, key, part| Load {
+        source: Source { object: object.clone(), ..Source::default() },
+        results: Vec::new(),
+        key,
+        part,
+    };
     let mut loads = IndexMap::from([(Name::default(), load(&source.object, ColumnId(0), Name::default()))]);
     for field in source.fields {
         let (hops, last) = org.follow(&source.object, &field.name);
@@ -44,7 +51,10 @@ fn plan(source: Source, origin: &Origin, symbols: &mut Symbols, org: Org, findin
                 if hop.is_guess {
                     let (child, parent) = (&loads[at].source.object.name, &hop.parent.name);
                     let message = format!("`{child}.{}` is taken to point to `{parent}`", hop.relationship);
-                    let help = format!("if it does not, set \"{child}.{}\" under [relationships], or pass --project", hop.relationship);
+                    let help = format!(
+                        "if it does not, set \"{child}.{}\" under [relationships], or pass --project",
+                        hop.relationship
+                    );
                     findings.add(Code::GuessedRelationship, symbols[field.column].span, message).help(help);
                 }
                 let key = symbols.helper(hop.key.clone(), Type::Text, origin.span);
@@ -71,8 +81,10 @@ fn emit(loads: Vec<Load>, origin: &Origin, pipeline: &mut Pipeline) -> NodeId {
             (joined, columns) = (pipeline.push(Op::Source(source), Vec::new(), origin.clone()), results);
             continue;
         }
-        let kept = columns.iter().filter(|column| **column != key).map(|&column| Pick { side: 0, from: column, column });
-        let brought = source.fields.iter().zip(results).map(|(field, column)| Pick { side: 1, from: field.column, column });
+        let kept =
+            columns.iter().filter(|column| **column != key).map(|&column| Pick { side: 0, from: column, column });
+        let brought =
+            source.fields.iter().zip(results).map(|(field, column)| Pick { side: 1, from: field.column, column });
         let picks: Vec<_> = kept.chain(brought).collect();
         columns = picks.iter().map(|pick| pick.column).collect();
         let id = pipeline.symbols.helper("Id", Type::Text, origin.span);

@@ -24,14 +24,17 @@ fn obstacle(sink: &Sink, uses: u32) -> Option<&'static str> {
         ObjectKind::Insight => Some("a calculated insight"),
         _ if sink.is_composite => Some("part of a composite writeback"),
         _ if uses > 1 => Some("an object that is also read or is written twice"),
-        ObjectKind::Lake | ObjectKind::Model if sink.mode == WriteMode::Update => Some("an update that inserts nothing"),
+        ObjectKind::Lake | ObjectKind::Model if sink.mode == WriteMode::Update => {
+            Some("an update that inserts nothing")
+        }
         _ => None,
     }
 }
 
 pub fn needs_staging(pipeline: &Pipeline) -> bool {
     let uses = count_uses(pipeline, |_, sink| sink.target.clone());
-    let is_plain = |sink: &Sink| sink.target.kind.in_data_cloud() && obstacle(sink, uses[&fold(&sink.target.name)]).is_none();
+    let is_plain =
+        |sink: &Sink| sink.target.kind.in_data_cloud() && obstacle(sink, uses[&fold(&sink.target.name)]).is_none();
     pipeline.format == Format::Dpe && !pipeline.sinks().all(|(_, sink)| is_plain(sink))
 }
 
@@ -54,7 +57,8 @@ pub fn stage(pipeline: &mut Pipeline, org: Org, kind: ObjectKind, findings: &mut
             (Some(name), _) => stager.redirect(naming::classify(name), org.key(&definition, &origin.id, name), org),
             (None, Some(obstacle)) => {
                 if stager.sink.target.kind == ObjectKind::Crm && read.contains(&fold(&copy.name)) {
-                    let message = format!("`{}` writes `{}`, which is read from its stream", origin.id, stager.sink.target.name);
+                    let message =
+                        format!("`{}` writes `{}`, which is read from its stream", origin.id, stager.sink.target.name);
                     stager.findings.add(Code::LaggingCopy, origin.span, message);
                 }
                 stager.stage(naming::object(&format!("{definition}_{}", origin.id), "", kind), obstacle);
@@ -86,7 +90,11 @@ impl Stager<'_> {
             self.findings.add(Code::NoForm, self.origin.span, "a writeback to JSON or to a context has no BDT form");
         }
         if let Some(span) = self.sink.security.filter(|_| !org.settings.findings.accept.contains(&Code::SecurityLost)) {
-            self.findings.add(Code::SecurityLost, span, format!("every user could read all rows of `{}`", self.sink.target.name));
+            self.findings.add(
+                Code::SecurityLost,
+                span,
+                format!("every user could read all rows of `{}`", self.sink.target.name),
+            );
         }
     }
 
@@ -116,7 +124,13 @@ impl Stager<'_> {
         match key {
             Some(key) if !self.sink.set_key(key) => {
                 let mapped = self.sink.fields.iter().map(|mapping| mapping.target.as_str());
-                self.findings.misspelt(Code::DataCloudRule, span, format!("`{}` does not map the primary key `{key}`", self.origin.id), key, mapped);
+                self.findings.misspelt(
+                    Code::DataCloudRule,
+                    span,
+                    format!("`{}` does not map the primary key `{key}`", self.origin.id),
+                    key,
+                    mapped,
+                );
             }
             None if !original.kind.in_data_cloud() => self.add_bookkeeping(false),
             _ => {}
@@ -129,7 +143,8 @@ impl Stager<'_> {
         let (operation, target) = (self.sink.mode.spelling(DPE).unwrap_or_default(), &self.sink.target.name);
         let message = format!("the {operation} of `{target}`, {obstacle}, is staged in `{}`", object.name);
         self.findings.add(Code::Staged, self.origin.span, message);
-        self.sink.staged_for = Some((std::mem::replace(&mut self.sink.target, object), std::mem::take(&mut self.sink.mode)));
+        self.sink.staged_for =
+            Some((std::mem::replace(&mut self.sink.target, object), std::mem::take(&mut self.sink.mode)));
         self.sink.category = Category::Other;
         self.rename_fields();
         self.add_bookkeeping(true);
@@ -147,17 +162,23 @@ impl Stager<'_> {
     fn add_bookkeeping(&mut self, is_timed: bool) {
         let (span, origin) = (self.origin.span, self.origin.helper("Stage"));
         let mut formula = |name: &str, ty, expr, role: Option<FieldRole>| {
-            let column = self.pipeline.symbols.add(Column { role: Role::Helper, ..Column::new(naming::stem(name), ty, span).sized(None, Some(0)) });
+            let column = self
+                .pipeline
+                .symbols
+                .add(Column { role: Role::Helper, ..Column::new(naming::stem(name), ty, span).sized(None, Some(0)) });
             self.sink.fields.extend(role.map(|role| Mapping { column, target: name.into(), role, span }));
             Formula { column, expr, span }
         };
         let mut formulas = vec![formula("Staging_Group", Type::Number, Expr::number(1), None)];
-        formulas.extend(is_timed.then(|| formula(naming::STAGED_AT, Type::DateTime, Expr::call(Function::Now, []), Some(FieldRole::Plain))));
+        formulas.extend(is_timed.then(|| {
+            formula(naming::STAGED_AT, Type::DateTime, Expr::call(Function::Now, []), Some(FieldRole::Plain))
+        }));
         let number = Expr::call(Function::ToText, [Expr::call(Function::RowNumber, [])]);
         let key = formula(naming::STAGING_KEY, Type::Text, number, Some(FieldRole::Key));
         let group = formulas[0].column;
         let window = Some(Window { partition: vec![group], order: vec![(group, Direction::Ascending)] });
         *self.input = self.pipeline.push(Op::compute(formulas), vec![*self.input], origin.clone());
-        *self.input = self.pipeline.push(Op::Compute(Compute { formulas: vec![key], window }), vec![*self.input], origin);
+        *self.input =
+            self.pipeline.push(Op::Compute(Compute { formulas: vec![key], window }), vec![*self.input], origin);
     }
 }

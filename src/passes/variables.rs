@@ -11,7 +11,8 @@ use crate::org::naming;
 use std::collections::BTreeMap;
 
 /// Whether `$0` is a whole item of the list `$1`. An item can have one space on either side.
-const SEARCH: &str = "contains(concat(',', replace(replace(trim($1), ', ', ','), ' ,', ','), ','), concat(',', $0, ','))";
+const SEARCH: &str =
+    "contains(concat(',', replace(replace(trim($1), ', ', ','), ' ,', ','), ','), concat(',', $0, ','))";
 /// A number's text without the zeros that its stored type adds.
 const PLAIN_NUMBER: &str = "case when contains($0, '.') then rtrim(rtrim($0, '0'), '.') else string($0) end";
 
@@ -32,7 +33,9 @@ pub fn bind(pipeline: &mut Pipeline, kind: ObjectKind, findings: &mut Findings) 
 
 fn variables_of(op: &Op) -> Vec<VariableId> {
     let mut used = Vec::new();
-    op.exprs().for_each(|expr| expr.walk(&mut |part| used.extend(if let Expr::Variable(id) = part { Some(*id) } else { None })));
+    op.exprs().for_each(|expr| {
+        expr.walk(&mut |part| used.extend(if let Expr::Variable(id) = part { Some(*id) } else { None }))
+    });
     used
 }
 
@@ -40,22 +43,41 @@ fn report_logic_and_defaults(pipeline: &mut Pipeline, findings: &mut Findings) {
     let Pipeline { nodes, symbols, .. } = pipeline;
     let present: rustc_hash::FxHashSet<_> = nodes.iter().map(|node| node.origin.id.clone()).collect();
     findings.leave();
-    for variable in symbols.variables.iter().filter(|variable| variable.given.is_none() && variable.kind != VariableKind::File) {
-        if let Some(default) = variable.default.as_ref().filter(|_| variable.users.iter().any(|user| present.contains(user))) {
+    for variable in
+        symbols.variables.iter().filter(|variable| variable.given.is_none() && variable.kind != VariableKind::File)
+    {
+        if let Some(default) =
+            variable.default.as_ref().filter(|_| variable.users.iter().any(|user| present.contains(user)))
+        {
             let value = if variable.kind == VariableKind::Logic { String::new() } else { format!(", `{default}`") };
-            findings.add(Code::DefaultInlined, variable.span, format!("`{}` is fixed at its default{value}", variable.name));
+            findings.add(
+                Code::DefaultInlined,
+                variable.span,
+                format!("`{}` is fixed at its default{value}", variable.name),
+            );
         }
     }
-    let is_unbound = |variable: &&Variable| variable.kind == VariableKind::Logic && variable.given.is_none() && variable.default.is_none();
-    let unbound: BTreeMap<_, _> = symbols.variables.iter().filter(is_unbound).map(|variable| (variable.placeholder(), &variable.name)).collect();
+    let is_unbound = |variable: &&Variable| {
+        variable.kind == VariableKind::Logic && variable.given.is_none() && variable.default.is_none()
+    };
+    let unbound: BTreeMap<_, _> =
+        symbols.variables.iter().filter(is_unbound).map(|variable| (variable.placeholder(), &variable.name)).collect();
     for node in nodes.iter_mut().filter(|_| !unbound.is_empty()) {
         findings.enter(&node.origin.id);
-        let example = if matches!(node.op, Op::Filter(Expr::Foreign(_))) { r#"{"filterCondition":"1","criteria":[...]}"# } else { "FORMULA" };
+        let example = if matches!(node.op, Op::Filter(Expr::Foreign(_))) {
+            r#"{"filterCondition":"1","criteria":[...]}"#
+        } else {
+            "FORMULA"
+        };
         node.op.exprs_mut().for_each(|expr| {
             expr.walk_mut(&mut |part| {
-                if let Expr::Foreign(foreign) = part && let Some(name) = unbound.get(&foreign.what) {
+                if let Expr::Foreign(foreign) = part
+                    && let Some(name) = unbound.get(&foreign.what)
+                {
                     let message = format!("`{name}` holds logic and has no value");
-                    findings.add(Code::NeedsValue, foreign.place, message).help(format!("pass --var '{name}={example}'"));
+                    findings
+                        .add(Code::NeedsValue, foreign.place, message)
+                        .help(format!("pass --var '{name}={example}'"));
                     *part = Expr::NULL;
                 }
             });
@@ -69,7 +91,9 @@ fn substitute(node: &mut Node, symbols: &Symbols, findings: &mut Findings, value
     for expr in node.op.exprs_mut() {
         let mut is_changed = false;
         expr.walk_mut(&mut |part| {
-            if let Expr::Variable(id) = *part && let Some(value) = value(id) {
+            if let Expr::Variable(id) = *part
+                && let Some(value) = value(id)
+            {
                 (*part, is_changed) = (value, true);
             }
         });
@@ -91,7 +115,10 @@ fn search_lists(node: &mut Node, symbols: &Symbols, findings: &mut Findings) {
             let Some([item, list]) = part.args_of(Function::InList) else { return };
             *part = match item.ty(symbols) {
                 Type::Number => expand(SEARCH, &[expand(PLAIN_NUMBER, &[item.clone()]), list.clone()]),
-                _ => expand(&format!("{SEARCH} and (not contains($0, ',') or $1 is null)"), &[item.clone(), list.clone()]),
+                _ => expand(
+                    &format!("{SEARCH} and (not contains($0, ',') or $1 is null)"),
+                    &[item.clone(), list.clone()],
+                ),
             };
         });
         type_expression(expr, Type::Unknown, node.origin.span, symbols, findings);
@@ -112,24 +139,31 @@ fn read_parameters(pipeline: &mut Pipeline, unbound: &[VariableId], kind: Object
         let is_gated = is_empty_without(&node.op, old_inputs[id].iter().map(|input| needs_row[*input]).collect());
         let joins_row = !used.is_empty() || (matches!(node.op, Op::Sink(_)) && !is_gated);
         needs_row.push(is_gated || joins_row);
-        let mut kept: Vec<_> = inputs.iter().filter(|_| joins_row).flat_map(|columns| columns.iter().copied()).collect();
+        let mut kept: Vec<_> =
+            inputs.iter().filter(|_| joins_row).flat_map(|columns| columns.iter().copied()).collect();
         flow.put(id, step(&node.op, inputs, &mut Vec::new()));
         if !joins_row {
             return pipeline.keep(node);
         }
-        let (row, columns) = row.get_or_insert_with(|| parameter_row(pipeline, &object, unbound, &node.origin, findings));
+        let (row, columns) =
+            row.get_or_insert_with(|| parameter_row(pipeline, &object, unbound, &node.origin, findings));
         let symbols = &mut pipeline.symbols;
         let brought: BTreeMap<_, _> = used.iter().map(|id| (*id, symbols.add(symbols[columns[id]].clone()))).collect();
         substitute(&mut node, symbols, findings, |id| brought.get(&id).copied().map(Expr::Column));
         search_lists(&mut node, symbols, findings);
         kept.sort();
         let left = kept.into_iter().map(|column| Pick { side: 0, from: column, column });
-        let picks = left.chain(used.iter().map(|id| Pick { side: 1, from: columns[id], column: brought[id] })).collect();
+        let picks =
+            left.chain(used.iter().map(|id| Pick { side: 1, from: columns[id], column: brought[id] })).collect();
         let join = Op::Join(Join { kind: JoinKind::Cross, keys: Vec::new(), picks });
         node.inputs[0] = pipeline.push(join, vec![node.inputs[0], *row], node.origin.helper("Params"));
         let origin = node.origin.clone();
         let user = pipeline.keep(node);
-        if used.is_empty() { user } else { pipeline.push(Op::Drop(brought.into_values().collect()), vec![user], origin) }
+        if used.is_empty() {
+            user
+        } else {
+            pipeline.push(Op::Drop(brought.into_values().collect()), vec![user], origin)
+        }
     });
 }
 
@@ -161,9 +195,18 @@ fn parameter_row(
     findings.leave();
     for &id in unbound {
         let (variable, name) = (&symbols[id], super::staging::new_field(&symbols[id].name, &mut stems));
-        let form = if variable.kind == VariableKind::List { ", with commas between its items and no trailing zeros on numbers" } else { "" };
-        findings.add(Code::Parameter, variable.span, format!("`{}` is read from `{}.{name}`{form}", variable.name, object.name));
-        let column = symbols.add(Column { role: Role::Parameter(id), ..Column::new(name.clone(), variable.ty(), variable.span) });
+        let form = if variable.kind == VariableKind::List {
+            ", with commas between its items and no trailing zeros on numbers"
+        } else {
+            ""
+        };
+        findings.add(
+            Code::Parameter,
+            variable.span,
+            format!("`{}` is read from `{}.{name}`{form}", variable.name, object.name),
+        );
+        let column = symbols
+            .add(Column { role: Role::Parameter(id), ..Column::new(name.clone(), variable.ty(), variable.span) });
         tests.push(Expr::call(Function::Not, [Expr::call(Function::IsNull, [Expr::Column(column)])]));
         fields.push(SourceField { name, column });
         columns.insert(id, column);

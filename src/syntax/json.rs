@@ -14,7 +14,11 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
 
 fn describe(error: &serde_json::Error, text: &str) -> Failure {
     if error.is_eof() {
-        return failure(Code::Malformed, text.trim_end().len(), "invalid JSON: the file ends inside a value; it is cut short");
+        return failure(
+            Code::Malformed,
+            text.trim_end().len(),
+            "invalid JSON: the file ends inside a value; it is cut short",
+        );
     }
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let at = line_start + error.column().saturating_sub(1);
@@ -82,7 +86,9 @@ impl<'a> Builder<'a> {
 
 fn repeated_key<'n>(children: &'n [Node]) -> Option<&'n Node<'n>> {
     if children.len() <= 12 {
-        return (1..children.len()).find(|&i| children[..i].iter().any(|earlier| earlier.key == children[i].key)).map(|i| &children[i]);
+        return (1..children.len())
+            .find(|&i| children[..i].iter().any(|earlier| earlier.key == children[i].key))
+            .map(|i| &children[i]);
     }
     let mut seen = std::collections::HashSet::with_capacity(children.len());
     children.iter().find(|child| !seen.insert(&child.key))
@@ -145,7 +151,9 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
 
     fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<Node<'a>, A::Error> {
         let record = self.container(Value::Record, |builder| {
-            let Some(Node { value: Value::Text(key), at, .. }) = entries.next_key_seed(&mut *builder)? else { return Ok(None) };
+            let Some(Node { value: Value::Text(key), at, .. }) = entries.next_key_seed(&mut *builder)? else {
+                return Ok(None);
+            };
             Ok(Some(Node { key, at, ..entries.next_value_seed(builder)? }))
         })?;
         if let Some(child) = repeated_key(record.children()) {

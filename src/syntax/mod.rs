@@ -35,6 +35,15 @@ pub enum Value<'a> {
     Record(Vec<Node<'a>>),
 }
 
+impl<'a> Value<'a> {
+    pub fn into_children(self) -> Vec<Node<'a>> {
+        match self {
+            Value::List(children) | Value::Record(children) => children,
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key && self.value == other.value
@@ -81,6 +90,14 @@ impl<'a> Node<'a> {
             Value::List(items) => items,
             Value::Null => &[],
             _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn items_mut(&mut self) -> &mut [Node<'a>] {
+        if matches!(self.value, Value::List(_) | Value::Null) {
+            self.children_mut()
+        } else {
+            std::slice::from_mut(self)
         }
     }
 

@@ -68,6 +68,12 @@ impl<'a> Text<'a> {
     }
 }
 
+impl From<compact_str::CompactString> for Text<'_> {
+    fn from(name: compact_str::CompactString) -> Self {
+        Text::new(name.into_string())
+    }
+}
+
 impl<'a> Model<'a> for Text<'a> {
     const SHAPE: Shape = Shape::Text;
 
@@ -156,14 +162,18 @@ impl<'a, T: Model<'a>> Model<'a> for Vec<T> {
 #[derive(Clone, Debug, Default)]
 pub struct Map<'a, T>(pub Vec<(Text<'a>, T)>);
 
+impl<'a, T: Model<'a>> Map<'a, T> {
+    pub fn add(&mut self, entry: &'a Node<'a>, findings: &mut Findings) {
+        self.0.push((Text { value: Cow::Borrowed(&entry.key), span: entry.head() }, T::read(entry, findings)));
+    }
+}
+
 impl<'a, T: Model<'a>> Model<'a> for Map<'a, T> {
     const SHAPE: Shape = Shape::Map(&T::SHAPE);
 
     fn fill(&mut self, node: &'a Node<'a>, findings: &mut Findings) {
         let Value::Record(children) = &node.value else { return expected("an object", node, findings) };
-        for child in children {
-            self.0.push((Text { value: Cow::Borrowed(&child.key), span: child.head() }, T::read(child, findings)));
-        }
+        children.iter().for_each(|child| self.add(child, findings));
     }
 
     fn into_value(self) -> Value<'a> {
@@ -274,7 +284,7 @@ pub fn read_record<'a>(
 }
 
 #[cold]
-fn report_unknown(owner: &Node, child: &Node, fields: &[Field], findings: &mut Findings) {
+pub fn report_unknown(owner: &Node, child: &Node, fields: &[Field], findings: &mut Findings) {
     if !child.is_vacant() {
         let owner = owner.word("alias").or(owner.word("name")).map(|name| format!(" of {name}")).unwrap_or_default();
         findings.unknown.push((format!("{}{owner}", child.key).into(), child.canonical_text().into()));

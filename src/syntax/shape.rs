@@ -67,7 +67,8 @@ impl Shape {
     fn normalize_record<'a>(self, children: &'a [Node<'a>]) -> Vec<Node<'a>> {
         let fields = if let Shape::Record(_, fields) = self { fields } else { &[] };
         let field_of = |child: &Node| Field::position(fields, &child.key).map(|index| fields[index]);
-        let mut keyed: Vec<_> = children.iter().map(|child| (field_of(child).map_or(&*child.key, |field| field.key), child)).collect();
+        let mut keyed: Vec<_> =
+            children.iter().map(|child| (field_of(child).map_or(&*child.key, |field| field.key), child)).collect();
         keyed.sort_by_key(|(key, _)| *key);
         let groups = keyed.chunk_by(|a, b| a.0 == b.0).map(|group| {
             let (key, first) = group[0];

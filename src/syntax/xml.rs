@@ -65,7 +65,9 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
                 let end = text[..after].rfind('<').unwrap_or(before);
                 match open.pop() {
                     Some(element) if element.name == &**tag => close(element, text, end, &mut done)?,
-                    Some(Open { name, .. }) => return Err(malformed(end, format!("`</{}>` closes `<{name}>`", &**tag))),
+                    Some(Open { name, .. }) => {
+                        return Err(malformed(end, format!("`</{}>` closes `<{name}>`", &**tag)));
+                    }
                     None => return Err(malformed(end, format!("`</{}>` closes nothing", &**tag))),
                 }
             }
@@ -74,11 +76,17 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
                 None => return Err(malformed(skip_space(text, before), "text outside the root element")),
             },
             Event::DocType(_) => {
-                return Err(malformed(skip_space(text, before), "a DTD, which is refused since its entities can expand"));
+                return Err(malformed(
+                    skip_space(text, before),
+                    "a DTD, which is refused since its entities can expand",
+                ));
             }
             Event::Eof => {
                 return match open.last() {
-                    Some(Open { name, .. }) => Err(malformed(text.trim_end().len(), format!("the file ends inside `<{name}>`; it is cut short"))),
+                    Some(Open { name, .. }) => Err(malformed(
+                        text.trim_end().len(),
+                        format!("the file ends inside `<{name}>`; it is cut short"),
+                    )),
                     None => done.pop().ok_or_else(|| malformed(0, "the file ends before any element")),
                 };
             }
@@ -116,7 +124,9 @@ fn read_attributes(tag: &BytesStart, at: usize) -> Result<bool, Failure> {
 #[inline]
 fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'a>>) -> Result<(), Failure> {
     let Open { name, at, content, first_child, .. } = element;
-    let key = if name.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    let key = if name.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    {
         name
     } else {
         let local = name.rsplit(':').next().filter(|local| is_name(local));
@@ -154,9 +164,13 @@ fn content_of(raw: &str) -> Result<Cow<'_, str>, String> {
             Event::Text(part) => text.push_str(&part.xml10_content()),
             Event::CData(part) => text.push_str(&part.xml10_content()),
             Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(|error| error.to_string())? {
-                Some(character) if character.is_ascii() && is_forbidden(character as u8) => return Err("a control character".into()),
+                Some(character) if character.is_ascii() && is_forbidden(character as u8) => {
+                    return Err("a control character".into());
+                }
                 Some(character) => text.push(character),
-                None => text.push_str(escape::resolve_xml_entity(&entity).ok_or_else(|| format!("unknown entity `&{};`", &*entity))?),
+                None => text.push_str(
+                    escape::resolve_xml_entity(&entity).ok_or_else(|| format!("unknown entity `&{};`", &*entity))?,
+                ),
             },
             Event::Eof => return Ok(Cow::Owned(text)),
             _ => {}

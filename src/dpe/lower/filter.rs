@@ -47,7 +47,8 @@ impl Lowerer<'_, '_> {
             self.cx.findings.add(Code::Missing, span, "the filter has no `criteria`");
             return Expr::NULL;
         }
-        let mut tests: Vec<_> = criteria.iter().map(|test| (test.sequence, self.test(test, input), test.span_of("sequence"))).collect();
+        let mut tests: Vec<_> =
+            criteria.iter().map(|test| (test.sequence, self.test(test, input), test.span_of("sequence"))).collect();
         tests.sort_by_key(|(sequence, ..)| *sequence);
         for pair in tests.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             self.cx.findings.add(Code::FilterLogic, pair[1].2, format!("two criteria have the number {}", pair[1].0));
@@ -63,12 +64,22 @@ impl Lowerer<'_, '_> {
             _ if function == Function::IsNull => {}
             (Some(name), value) => {
                 args.push(self.variable_value(name, name.span.into(), input));
-                let declared = if let Expr::Variable(id) = args[1] { self.variables.declared.get(id.0 as usize) } else { None };
-                if function != Function::In && declared.is_some_and(|parameter| parameter.is_multi_value == Some(true)) {
-                    self.cx.findings.add(Code::DoubtfulFilter, name.span, format!("`{name}` can hold a list, and is compared as one value"));
+                let declared =
+                    if let Expr::Variable(id) = args[1] { self.variables.declared.get(id.0 as usize) } else { None };
+                if function != Function::In && declared.is_some_and(|parameter| parameter.is_multi_value == Some(true))
+                {
+                    self.cx.findings.add(
+                        Code::DoubtfulFilter,
+                        name.span,
+                        format!("`{name}` can hold a list, and is compared as one value"),
+                    );
                 }
                 if !text(value).is_empty() {
-                    self.cx.findings.add(Code::DoubtfulFilter, name.span, "the criterion has a variable and a value; the variable is used");
+                    self.cx.findings.add(
+                        Code::DoubtfulFilter,
+                        name.span,
+                        "the criterion has a variable and a value; the variable is used",
+                    );
                 }
             }
             (None, Some(value)) => {
@@ -84,7 +95,11 @@ impl Lowerer<'_, '_> {
                 args.push(Expr::text(&**value));
             }
             (None, None) => {
-                self.cx.findings.add(Code::DoubtfulFilter, criterion.head(), "the criterion has no value, so it is compared with empty text");
+                self.cx.findings.add(
+                    Code::DoubtfulFilter,
+                    criterion.head(),
+                    "the criterion has no value, so it is compared with empty text",
+                );
                 args.push(Expr::text(""));
             }
         }

@@ -45,7 +45,12 @@ struct Lowerer<'m, 'f> {
 }
 
 /// `given` tells the value that a variable has in this run, if any.
-pub fn lower(definition: &Definition, name: &str, given: &dyn Fn(&str) -> Option<Given>, findings: &mut Findings) -> Pipeline {
+pub fn lower(
+    definition: &Definition,
+    name: &str,
+    given: &dyn Fn(&str) -> Option<Given>,
+    findings: &mut Findings,
+) -> Pipeline {
     let (mut entries, mut vertices) = (Vec::new(), Vec::new());
     macro_rules! list {
         ($($field:ident $kind:ident |$node:ident| $inputs:expr;)*) => {$(
@@ -101,10 +106,16 @@ impl Lowerer<'_, '_> {
         let (definition, cx) = (self.definition, &mut self.cx);
         if definition.runtime == Some(Runtime::Core) {
             let span = definition.span_of("executionPlatformType");
-            cx.findings.add(Code::CoreRuntime, span, "the definition runs on the CORE runtime, whose nulls may behave otherwise");
+            cx.findings.add(
+                Code::CoreRuntime,
+                span,
+                "the definition runs on the CORE runtime, whose nulls may behave otherwise",
+            );
             cx.pipeline.details.push(("executionPlatformType".into(), Runtime::Core.spelling().into()));
         }
-        if definition.currency_conversion == Some(CurrencyConversion::Enabled) || !text(&definition.target_currency).is_empty() {
+        if definition.currency_conversion == Some(CurrencyConversion::Enabled)
+            || !text(&definition.target_currency).is_empty()
+        {
             let message = "currency conversion is left out, so amounts stay in each record's own currency";
             cx.findings.add(Code::LeftOut, definition.span_of("currencyConversion"), message);
             cx.pipeline.details.extend(details(definition.node, &["currencyConversion", "targetCurrencyIsoCode"]));
@@ -120,7 +131,14 @@ impl<'f> FrontEnd<'f> for Lowerer<'_, 'f> {
     fn origin(&self, index: usize) -> Origin {
         let Entry { name, label, description, head, .. } = self.entries[index];
         let (span, name) = (if name.is_empty() { head } else { name.span }, name.trim());
-        Origin { name: name.into(), id: name.into(), label: label.into(), description: description.into(), part: "".into(), span }
+        Origin {
+            name: name.into(),
+            id: name.into(),
+            label: label.into(),
+            description: description.into(),
+            part: "".into(),
+            span,
+        }
     }
 
     fn lower(&mut self, index: usize, mut inputs: Vec<Relation>) -> Relation {

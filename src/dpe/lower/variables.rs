@@ -26,7 +26,8 @@ pub struct Variables<'m> {
 impl<'m> Variables<'m> {
     pub fn declare(definition: &'m Definition<'m>, given: &dyn Fn(&str) -> Option<Given>, cx: &mut Lowering) -> Self {
         let criteria = definition.filters.iter().flat_map(|filter| &filter.criteria);
-        let lists: FxHashSet<_> = criteria.filter(|test| test.operator.0.0 == Function::In).map(|test| fold(text(&test.variable))).collect();
+        let lists: FxHashSet<_> =
+            criteria.filter(|test| test.operator.0.0 == Function::In).map(|test| fold(text(&test.variable))).collect();
         let mut by_name = FxHashMap::default();
         for (index, parameter) in definition.parameters.iter().enumerate() {
             let name = &parameter.name;
@@ -59,7 +60,8 @@ fn declare(parameter: &Parameter, is_list: bool, given: Option<Given>, cx: &mut 
         users: Vec::new(),
         span: parameter.name.span,
     };
-    let Some(spelt) = variable.given.as_ref().or(variable.default.as_ref()).filter(|_| kind != VariableKind::Logic) else {
+    let Some(spelt) = variable.given.as_ref().or(variable.default.as_ref()).filter(|_| kind != VariableKind::Logic)
+    else {
         return variable;
     };
     let (ty, first) = (variable.ty(), cx.findings.list.len());
@@ -67,7 +69,11 @@ fn declare(parameter: &Parameter, is_list: bool, given: Option<Given>, cx: &mut 
         let mut expr = formula::lower(spelt, Span::default(), Dialect::Dpe, cx.findings);
         type_expression(&mut expr, ty, Span::default(), &cx.pipeline.symbols, cx.findings);
         if expr.is_volatile() || expr.has_window() || expr == Expr::NULL {
-            cx.findings.add(Code::VariableValue, Span::default(), format!("`{spelt}` does not give one value for the whole run"));
+            cx.findings.add(
+                Code::VariableValue,
+                Span::default(),
+                format!("`{spelt}` does not give one value for the whole run"),
+            );
         }
         expr
     } else {
@@ -83,9 +89,12 @@ fn declare(parameter: &Parameter, is_list: bool, given: Option<Given>, cx: &mut 
 /// Points the findings from `first` on, whose spans are of the variable's value, at where that value comes from.
 pub fn blame(variable: &Variable, parameter: &Parameter, first: usize, findings: &mut Findings) {
     for finding in &mut findings.list[first..] {
-        let inner = Some(finding.place.inner.filter(|_| finding.place.span == Span::default()).unwrap_or(finding.place.span));
+        let inner =
+            Some(finding.place.inner.filter(|_| finding.place.span == Span::default()).unwrap_or(finding.place.span));
         finding.place = match &parameter.default {
-            Some(default) if variable.given.is_none() => Place { span: default.span, inner: inner.filter(|inner| inner.end > 0) },
+            Some(default) if variable.given.is_none() => {
+                Place { span: default.span, inner: inner.filter(|inner| inner.end > 0) }
+            }
             _ => variable.span.into(),
         };
         finding.message = format!("in the value of `{}`: {}", variable.name, finding.message);
@@ -97,7 +106,13 @@ impl Lowerer<'_, '_> {
     pub(super) fn use_variable(&mut self, name: &str, place: impl Into<Place>) -> Option<VariableId> {
         let Some(&id) = self.variables.by_name.get(&fold(name)) else {
             let known = self.variables.declared.iter().map(|parameter| &*parameter.name);
-            self.cx.findings.misspelt(Code::UnknownVariable, place, format!("no variable is named `{name}`"), name, known);
+            self.cx.findings.misspelt(
+                Code::UnknownVariable,
+                place,
+                format!("no variable is named `{name}`"),
+                name,
+                known,
+            );
             return None;
         };
         let users = &mut self.cx.pipeline.symbols[id].users;
@@ -108,13 +123,22 @@ impl Lowerer<'_, '_> {
     }
 
     /// What `expand` makes of the value of a Filter or Expression variable.
-    pub(super) fn expand_logic(&mut self, id: VariableId, place: Place, expand: impl FnOnce(&mut Self, &str) -> Expr) -> Expr {
+    pub(super) fn expand_logic(
+        &mut self,
+        id: VariableId,
+        place: Place,
+        expand: impl FnOnce(&mut Self, &str) -> Expr,
+    ) -> Expr {
         let variable = self.cx.pipeline.symbols[id].clone();
         let Some(value) = variable.given.as_ref().or(variable.default.as_ref()) else {
             return Expr::foreign(variable.placeholder(), Vec::new(), Type::Unknown, place);
         };
         if std::mem::replace(&mut self.variables.is_expanding, true) {
-            self.cx.findings.add(Code::VariableValue, place, format!("`{}` holds logic, so no other variable can use it", variable.name));
+            self.cx.findings.add(
+                Code::VariableValue,
+                place,
+                format!("`{}` holds logic, so no other variable can use it", variable.name),
+            );
             return Expr::NULL;
         }
         let first = self.cx.findings.list.len();
@@ -128,9 +152,15 @@ impl Lowerer<'_, '_> {
     pub(super) fn variable_value(&mut self, name: &str, place: Place, input: &Relation) -> Expr {
         let Some(id) = self.use_variable(name, place) else { return Expr::NULL };
         match self.variables.declared[id.0 as usize].ty {
-            ParameterType::Expression => self.expand_logic(id, place, |lowerer, text| lowerer.formula(text, Span::default(), input)),
+            ParameterType::Expression => {
+                self.expand_logic(id, place, |lowerer, text| lowerer.formula(text, Span::default(), input))
+            }
             ParameterType::Filter => {
-                self.cx.findings.add(Code::TypeMismatch, place, format!("`{name}` is a Filter variable, which has no single value"));
+                self.cx.findings.add(
+                    Code::TypeMismatch,
+                    place,
+                    format!("`{name}` is a Filter variable, which has no single value"),
+                );
                 Expr::NULL
             }
             _ => Expr::Variable(id),

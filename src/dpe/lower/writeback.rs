@@ -10,9 +10,20 @@ use compact_str::format_compact;
 
 /// The settings that `diff` compares. The first few change what is written.
 const SETTINGS: &[&str] = &[
-    "isChangedRow", "externalIdFieldName", "writebackRecordMaxLimit", "filterCondition", "sharingInheritanceObjectName",
-    "canWrtbckToNonEditableFields", "folderName", "groupBy", "isExistingDataset", "jsonStructureType",
-    "shouldCreateTargetObject", "shouldMngRowLockForGroupedRec", "writebackSequence", "writebackUser",
+    "isChangedRow",
+    "externalIdFieldName",
+    "writebackRecordMaxLimit",
+    "filterCondition",
+    "sharingInheritanceObjectName",
+    "canWrtbckToNonEditableFields",
+    "folderName",
+    "groupBy",
+    "isExistingDataset",
+    "jsonStructureType",
+    "shouldCreateTargetObject",
+    "shouldMngRowLockForGroupedRec",
+    "writebackSequence",
+    "writebackUser",
 ];
 const FRAGILE: usize = 3;
 
@@ -29,12 +40,21 @@ impl Lowerer<'_, '_> {
             for link in &composite.relationships {
                 for member in link.child.iter().chain([&link.parent]).filter(|member| !member.is_empty()) {
                     if !names().any(|name| name.eq_ignore_ascii_case(member.trim())) {
-                        self.cx.findings.misspelt(Code::UnknownNode, member.span, format!("no writeback is named `{member}`"), member, names());
+                        self.cx.findings.misspelt(
+                            Code::UnknownNode,
+                            member.span,
+                            format!("no writeback is named `{member}`"),
+                            member,
+                            names(),
+                        );
                     }
                 }
                 let key = format_compact!("composite link from {} to {}", link.parent, text(&link.child));
                 let content = link.node.map(|node| node.canonical_text()).unwrap_or_default();
-                self.cx.pipeline.details.push((key, format_compact!("{content} writebackSequence={}", composite.sequence.unwrap_or(0))));
+                self.cx
+                    .pipeline
+                    .details
+                    .push((key, format_compact!("{content} writebackSequence={}", composite.sequence.unwrap_or(0))));
             }
         }
     }
@@ -68,7 +88,12 @@ impl Lowerer<'_, '_> {
             target: Object { name: name.into(), kind },
             mode: node.operation.unwrap_or_default().0,
             fields,
-            security: node.security_predicate.iter().chain(&node.sharing_source).find(|text| !text.trim().is_empty()).map(|text| text.span),
+            security: node
+                .security_predicate
+                .iter()
+                .chain(&node.sharing_source)
+                .find(|text| !text.trim().is_empty())
+                .map(|text| text.span),
             is_composite: self.composite_members().any(|member| member.trim().eq_ignore_ascii_case(node.name.trim())),
             category: match node.category.unwrap_or_default() {
                 TargetCategory::Other => Category::Other,
@@ -83,7 +108,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// A value that is no field of the input gets a formula in `formulas`.
-    fn mapping(&mut self, field: &WritebackField, input: &Relation, formulas: &mut Vec<Formula>, details: &mut Details) -> Mapping {
+    fn mapping(
+        &mut self,
+        field: &WritebackField,
+        input: &Relation,
+        formulas: &mut Vec<Formula>,
+        details: &mut Details,
+    ) -> Mapping {
         let (name, span) = (&field.field, field.field.span);
         let named = field.target.as_ref().filter(|target| !target.is_empty()).unwrap_or(name);
         let target = match text(&field.relationship).trim() {
