@@ -23,4 +23,4 @@ mod syntax;
 pub use api::{Converted, Input, Options, Outcome, Summary, Target, check, convert, explain, read};
 pub use finding::{Code, Digest, Finding, Level};
 pub use ir::Format;
-pub use org::{Project, Settings};
+pub use org::{Project, ProjectReader, Settings};

@@ -5,7 +5,7 @@ pub(crate) mod document;
 
 use crate::finding::{Code, Finding, Findings, Level};
 use crate::ir::{Format, Pipeline};
-use crate::org::{Org, Project, Settings, SettingsFile};
+use crate::org::{Org, Project, ProjectReader, Settings, SettingsFile};
 pub use convert::{check, convert};
 use document::File;
 
@@ -25,6 +25,22 @@ impl<'a> Input<'a> {
     /// The bytes are UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
         Input { name, bytes }
+    }
+
+    /// Whether `findings` say only that this is some other file, as most in a folder are, and not a damaged definition.
+    pub fn is_unrelated(self, findings: &[Finding]) -> bool {
+        let [Finding { code: Code::NotADefinition | Code::Malformed | Code::Limit, .. }] = findings else {
+            return false;
+        };
+        let text = encoding_rs::UTF_8.decode(self.bytes).0.replace('\0', "");
+        let has = |marks: &[&str]| marks.iter().all(|mark| text.contains(mark));
+        let marks: [&[&str]; 4] = [
+            &["BatchCalcJobDefinition xmlns"],
+            &["<BatchCalcJobDefinition"],
+            &["\"datasources\""],
+            &["\"nodes\"", "\"action\""],
+        ];
+        !self.name.to_lowercase().contains(".batchcalcjobdefinition") && !marks.into_iter().any(has)
     }
 }
 
@@ -204,9 +220,9 @@ impl Settings {
     }
 }
 
-impl Project {
-    /// Gathers what the files tell. Each is named by its path, since a field's object is the folder above it.
-    pub fn read<'a>(files: impl IntoIterator<Item = Input<'a>>) -> (Project, Vec<Finding>) {
-        Project::gather(files.into_iter().map(|file| (file.name, file.bytes)))
+impl ProjectReader {
+    /// Takes in what a file tells. It is named by its path, since a field's object is the folder above it.
+    pub fn add(&mut self, file: Input) -> Result<(), Vec<Finding>> {
+        self.read(file.name, file.bytes)
     }
 }

@@ -1,1 +1,72 @@
-fn main() {}
+//! The command line. It uses only the library's public API.
+
+mod args;
+mod convert;
+mod files;
+mod terminal;
+
+use args::{Arguments, Command, Shared};
+use clap::{CommandFactory, Parser};
+use dpe_bdt::{Finding, Options, Project, Settings};
+use files::Failure;
+use std::path::Path;
+use std::process::ExitCode;
+use terminal::{Terminal, usage};
+
+const DEFAULT_SETTINGS: &str = "dpe-bdt.toml";
+
+fn main() -> ExitCode {
+    let Arguments { command, shared } = Arguments::parse();
+    let mut terminal = Terminal::new(&shared);
+    match options(shared, &command) {
+        Ok(mut options) => {
+            let failure = dispatch(&command, &mut options, &mut terminal).err();
+            terminal.report(failure.map(|failure| *failure));
+        }
+        Err(findings) => terminal.report(findings),
+    }
+    terminal.finish()
+}
+
+fn dispatch(command: &Command, options: &mut Options, terminal: &mut Terminal) -> Result<(), Failure> {
+    match command {
+        Command::Convert(args) => convert::convert(args, options, terminal),
+        Command::Check { paths } => {
+            convert::check(paths, options, terminal);
+            Ok(())
+        }
+        Command::Explain { code } => match dpe_bdt::explain(code) {
+            Some(text) => terminal::print(&text),
+            None => Err(usage(Path::new(""), format!("`{code}` is not a finding code, such as W0401"))),
+        },
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "dpe-bdt", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script))
+        }
+        _ => Ok(()), //TODO
+    }
+}
+
+fn options(shared: Shared, command: &Command) -> Result<Options, Vec<Finding>> {
+    let mut options = Options::default();
+    (options.variables, options.name, options.strict) = (shared.variables, shared.name, shared.strict);
+    let default = Some(Path::new(DEFAULT_SETTINGS)).filter(|path| path.exists());
+    if let Some(path) = shared.config.as_deref().or(default) {
+        options.settings = Settings::parse(files::read(path).map_err(|failure| vec![*failure])?.input())?;
+    }
+    let (own, output) = match command {
+        Command::Migrate(args) => (Some(&*args.folder), Some(&*args.output)),
+        _ => (None, None),
+    };
+    if let Some(folder) = shared.project.as_deref().or(own) {
+        let wanted = files::walk(folder, output)
+            .filter(|found| found.as_ref().map_or(true, |path| Project::wants(&path.to_string_lossy())));
+        let mut reader = Project::reader();
+        for found in wanted {
+            reader.add(found.and_then(|path| files::read(&path)).map_err(|failure| vec![*failure])?.input())?;
+        }
+        options.project = reader.finish();
+    }
+    Ok(options)
+}

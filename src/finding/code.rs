@@ -63,6 +63,12 @@ codes! {
     File "E0109" "File cannot be read or written"
         "The operating system refused, or the write would have replaced an input or a file that was edited by hand."
         "Check the path, its permissions and the free space.";
+    Usage "E0111" "Wrong usage"
+        "The command's arguments do not fit together, or do not fit what the input holds."
+        "See `dpe-bdt help COMMAND`.";
+    Data "E0112" "Rows cannot be read"
+        "Each source object needs one CSV file with a column per field that is read, and values of the fields' types."
+        "Export with the Bulk API, or write numbers as 1234.5, dates as 2024-01-31 and booleans as true or false.";
     Unknown "W0110" "Unknown element"
         "This release does not know the element, so the other format does not get it. Converting to the same side keeps it."
         "Check whether it affects the rows, and rebuild it by hand if so.";
@@ -150,6 +156,15 @@ codes! {
     NameClash "E0309" "Two things get one Data Cloud name"
         "The naming rule shortens names, and gives these two the same one."
         "Give the true name under [objects] in the settings, or pass --project.";
+    NotComputed "E0310" "Rows cannot be computed"
+        "The output depends on something that only an org can run, such as a custom node or a forecast, or on more rows than fit the limit."
+        "Compare this output in an org, or run the script of `convert --to sql` on Spark.";
+    NotCarriedBack "E0311" "Edit cannot be carried back"
+        "The edited transform says something that the original DPE cannot be made to say without a guess."
+        "Give the setting or the value that the message names, or make the edit in the DPE.";
+    ProjectClash "E0312" "Definitions clash"
+        "Two definitions of a project get one name, write one object, or each need the other to run first."
+        "Rename or remove one of them, or point its output elsewhere under [definitions.NAME.outputs.NODE].";
     Staged "W0401" "Writeback is staged"
         "A transform cannot make this write, so it overwrites a staging object. A companion DPE reads that and writes back."
         "Run `dpe-bdt migrate` to get the companion DPE and the order of steps.";
@@ -210,6 +225,12 @@ codes! {
     GuessedName "W0421" "Object name is a guess"
         "No real export shows how Data Cloud names the data lake object of a CRM object with so long a name."
         "Give the true name under [objects], or pass --project.";
+    CalledByFlow "W0422" "A Flow calls the DPE"
+        "The Flow goes on starting the DPE, and the transform has no variables for it to set."
+        "Change the Flow to load the parameters, run the transform and then the companion.";
+    Identical "N0423" "Definitions are identical"
+        "They give the same rows and write them in the same way."
+        "Migrate only one of them, unless both are needed.";
     Unconfirmed "N0420" "Function is unconfirmed"
         "No real export shows this function in the target. An org that lacks it refuses the definition, and gives no wrong rows."
         "Validate the result in an org.";

@@ -65,7 +65,8 @@ pub fn date_format(date: &Expr, pattern: &str) -> Option<Expr> {
             "MM" => (6, 2),
             "dd" => (9, 2),
             _ => {
-                return (!run.starts_with(|c: char| c.is_alphabetic() || "'[]{}#".contains(c))).then(|| Expr::text(run));
+                return (!run.starts_with(|c: char| c.is_alphabetic() || "'[]{}#".contains(c)))
+                    .then(|| Expr::text(run));
             }
         };
         Some(expand("substr(to_date($0), $1, $2)", &[date.clone(), Expr::number(start), Expr::number(length)]))

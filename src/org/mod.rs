@@ -8,7 +8,7 @@ mod settings;
 
 use crate::ir::{Name, Object, ObjectKind, Type};
 use compact_str::format_compact;
-pub use project::Project;
+pub use project::{Project, ProjectReader};
 pub use relationships::Hop;
 pub use settings::{OutputSetting, Settings, SettingsFile, VariableSetting};
 

@@ -17,8 +17,9 @@ use std::collections::BTreeMap;
 /// let path = "objects/Gift__c/fields/Paid__c.field-meta.xml";
 /// assert!(Project::wants(path));
 /// let field = Input::new(path, b"<CustomField><fullName>Paid__c</fullName><type>Checkbox</type></CustomField>");
-/// let (project, findings) = Project::read([field]);
-/// assert!(!project.is_empty() && findings.is_empty());
+/// let mut reader = Project::reader();
+/// reader.add(field).unwrap();
+/// assert!(!reader.finish().is_empty());
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Project {
@@ -52,14 +53,13 @@ pub struct FieldFacts {
 const SUFFIXES: &[&str] =
     &[".dataStreamDefinition", ".mktDataTranObject", ".dataSourceObject", ".field", ".object", ".json"];
 
-/// The files of the data streams, by their folded names, to be linked once all are read.
-#[derive(Default)]
-pub struct Gathering {
+/// Builds a [`Project`] one file at a time. The files of a data stream are kept until all are there to be linked.
+#[derive(Debug, Default)]
+pub struct ProjectReader {
     project: Project,
     streams: BTreeMap<Name, Node<'static>>,
     transports: BTreeMap<Name, Node<'static>>,
     sources: BTreeMap<Name, Node<'static>>,
-    findings: Vec<Finding>,
 }
 
 impl Project {
@@ -73,11 +73,9 @@ impl Project {
         self.objects.is_empty()
     }
 
-    pub(crate) fn gather<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> (Project, Vec<Finding>) {
-        let mut gathering = Gathering::default();
-        files.for_each(|(path, bytes)| gathering.add(path, bytes));
-        gathering.link();
-        (gathering.project, gathering.findings)
+    /// Starts to read a project.
+    pub fn reader() -> ProjectReader {
+        ProjectReader::default()
     }
 
     pub(crate) fn object(&self, name: &str) -> Option<&ObjectFacts> {
@@ -109,19 +107,23 @@ impl Project {
     }
 }
 
-impl Gathering {
-    fn add(&mut self, path: &str, bytes: &[u8]) {
+impl ProjectReader {
+    pub(crate) fn read(&mut self, path: &str, bytes: &[u8]) -> Result<(), Vec<Finding>> {
         let (text, decoded) = syntax::decode(bytes);
-        let root = match decoded.and_then(|()| syntax::parse(&text)) {
-            Ok(root) => root,
+        match decoded.and_then(|()| syntax::parse(&text)) {
+            Ok(root) => self.take(path, root),
             // Most JSON in a project is not metadata.
-            Err(_) if path.ends_with(".json") => return,
+            Err(_) if path.ends_with(".json") => {}
             Err(failure) => {
                 let mut findings = Findings::default();
                 findings.add(Code::Settings, failure.place, failure.message);
-                return self.findings.extend(findings.locate(path, &text, &[]));
+                return Err(findings.locate(path, &text, &[]));
             }
-        };
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, path: &str, root: Node) {
         let mut parts = path.rsplit(['/', '\\']);
         let stem = parts.next().and_then(|file| file.split('.').next()).unwrap_or_default();
         let files = match &*root.key {
@@ -176,7 +178,8 @@ impl Gathering {
         }
     }
 
-    fn link(&mut self) {
+    /// What the files tell together.
+    pub fn finish(mut self) -> Project {
         for stream in self
             .streams
             .values()
@@ -197,6 +200,7 @@ impl Gathering {
         for source in self.sources.values() {
             add_stream(&mut self.project, source, source.word("sourceObject"), source.all("dataSourceFields"));
         }
+        self.project
     }
 }
 
