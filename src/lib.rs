@@ -12,6 +12,7 @@
 mod api;
 mod bdt;
 mod dpe;
+mod eval;
 mod finding;
 mod formula;
 mod ir;
@@ -19,8 +20,12 @@ mod org;
 mod passes;
 mod sql;
 mod syntax;
+mod verify;
 
-pub use api::{Converted, Input, Options, Outcome, Summary, Target, check, convert, explain, read};
+pub use api::{
+    Converted, Input, Options, Outcome, OutputRows, Summary, Target, check, convert, explain, read, run, verify,
+};
 pub use finding::{Code, Digest, Finding, Level};
 pub use ir::Format;
 pub use org::{Project, ProjectReader, Settings};
+pub use verify::{Agreement, Mismatch, OutputCheck, Sample, Verification};

@@ -2,12 +2,15 @@
 
 pub(crate) mod convert;
 pub(crate) mod document;
+pub(crate) mod pair;
+pub(crate) mod rows;
 
 use crate::finding::{Code, Finding, Findings, Level};
 use crate::ir::{Format, Pipeline};
 use crate::org::{Org, Project, ProjectReader, Settings, SettingsFile};
 pub use convert::{check, convert};
 use document::File;
+pub use rows::{OutputRows, run, verify};
 
 /// The bytes of a file, and the name that findings call it by.
 ///

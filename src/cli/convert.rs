@@ -33,19 +33,15 @@ pub fn convert(args: &Convert, options: &mut Options, terminal: &mut Terminal) -
     let is_folder = value.len() > 1 || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     for one in &value {
         let path = if is_folder { output.join(file_name(one)) } else { output.to_owned() };
-        if [&args.input].into_iter().chain(&args.base).any(|input| files::is_same_file(input, &path)) {
-            return Err(files::failure(&path, format!("`{}` is an input, and is never overwritten", path.display())));
-        }
+        files::spare_inputs(&path, [&*args.input].into_iter().chain(args.base.as_deref()))?;
         files::write(&path, &one.text)?;
         terminal.headline = format!("wrote {}", if value.len() > 1 { output } else { &path }.display());
     }
     Ok(())
 }
 
-/// A stated name is the input's own text, so it must not be able to lead out of the folder.
 fn file_name(converted: &Converted) -> String {
-    let name = converted.name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-    format!("{}{}", if name.is_empty() { "definition" } else { &name }, converted.target.suffix())
+    files::safe_name(&converted.name) + converted.target.suffix()
 }
 
 fn convert_folder(

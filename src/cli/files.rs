@@ -48,8 +48,9 @@ pub fn read(path: &Path) -> Result<Loaded, Failure> {
 }
 
 /// Reads the CSV files of a folder, whatever their size.
-pub fn read_tables(folder: &Path) -> Result<Vec<Loaded>, Failure> {
-    let tables = walk(folder, None).filter(|found| found.as_ref().map_or(true, |path| has_extension(path, &["csv"])));
+pub fn read_tables(folder: &Path, skipped: Option<&Path>) -> Result<Vec<Loaded>, Failure> {
+    let tables =
+        walk(folder, skipped).filter(|found| found.as_ref().map_or(true, |path| has_extension(path, &["csv"])));
     let read = |path: PathBuf| match fs::read(&path) {
         Ok(bytes) => Ok(Loaded { name: path.to_string_lossy().into_owned(), bytes }),
         Err(error) => Err(refused("read", &path, error)),
@@ -99,8 +100,19 @@ pub fn stem(path: &Path, folder: &Path) -> String {
     ENDINGS.iter().fold(below.into_owned(), |stem, ending| strip(&stem, ending).unwrap_or(stem))
 }
 
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+/// A name is the input's own text, so it must not be able to lead out of a folder.
+pub fn safe_name(name: &str) -> String {
+    if name.is_empty() { "unnamed".to_owned() } else { name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_") }
+}
+
+/// Refuses an `output` that is one of `inputs`.
+pub fn spare_inputs<'p>(output: &Path, mut inputs: impl Iterator<Item = &'p Path>) -> Result<(), Failure> {
+    match output.canonicalize() {
+        Ok(real) if real.is_file() && inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real)) => {
+            Err(failure(output, format!("`{}` is an input, and is never overwritten", output.display())))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Replaces the file in one step, so that nothing ever sees part of it. Missing folders are made.

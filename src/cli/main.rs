@@ -3,6 +3,7 @@
 mod args;
 mod convert;
 mod files;
+mod rows;
 mod terminal;
 
 use args::{Arguments, Command, Shared};
@@ -35,6 +36,8 @@ fn dispatch(command: &Command, options: &mut Options, terminal: &mut Terminal) -
             convert::check(paths, options, terminal);
             Ok(())
         }
+        Command::Run(args) => rows::run(args, options, terminal),
+        Command::Verify(args) => rows::verify(args, options, terminal),
         Command::Explain { code } => match dpe_bdt::explain(code) {
             Some(text) => terminal::print(&text),
             None => Err(usage(Path::new(""), format!("`{code}` is not a finding code, such as W0401"))),

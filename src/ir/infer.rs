@@ -1,6 +1,7 @@
 //! Finds the types of source fields that have none, from how they are used.
 
 use super::flow::Classes;
+use super::names::fold;
 use super::{Basis, ColumnId, Expr, Function, JoinKind, Measure, Op, Param, Pipeline, Reducer, Symbols, Type, Value};
 use Function::*;
 
@@ -33,6 +34,7 @@ pub fn infer(pipeline: &mut Pipeline) {
         return;
     }
     let mut inference = Inference { symbols, classes: Classes::new(symbols.columns.len()), hints };
+    inference.sources(pipeline);
     pipeline.nodes.iter().for_each(|node| inference.operator(&node.op));
     let Inference { mut classes, hints, .. } = inference;
     let mut best = vec![None; symbols.columns.len()];
@@ -54,6 +56,21 @@ pub fn infer(pipeline: &mut Pipeline) {
 }
 
 impl Inference<'_> {
+    /// A field has one type, however many sources read it.
+    fn sources(&mut self, pipeline: &Pipeline) {
+        let mut sources: Vec<_> = pipeline.sources().map(|(_, source)| source).collect();
+        sources.sort_by_cached_key(|source| fold(&source.object.name));
+        for twins in
+            sources.chunk_by(|a, b| a.object.name.eq_ignore_ascii_case(&b.object.name)).filter(|twins| twins.len() > 1)
+        {
+            let mut first = rustc_hash::FxHashMap::default();
+            for field in twins.iter().flat_map(|source| &source.fields) {
+                let twin = *first.entry(fold(&field.name)).or_insert(field.column);
+                self.alike(&[twin, field.column].map(Expr::Column), Evidence::Told);
+            }
+        }
+    }
+
     fn operator(&mut self, op: &Op) {
         let column = |column: &ColumnId| Expr::Column(*column);
         match op {

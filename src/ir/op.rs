@@ -101,7 +101,7 @@ pub struct Measure {
     pub of: Option<ColumnId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Reducer {
     #[default]
     Count,
@@ -272,6 +272,18 @@ pub enum OpaqueKind {
     Extension { namespace: Name, name: Name, arguments: Details },
     /// Only its own format has it. `content` is all that it says, in a canonical spelling.
     Foreign { format: Format, what: Name, content: String },
+}
+
+impl OpaqueKind {
+    /// A phrase for messages.
+    pub fn describe(&self) -> Name {
+        match self {
+            OpaqueKind::Extension { namespace, name, .. } => {
+                compact_str::format_compact!("the extension `{namespace}.{name}`")
+            }
+            OpaqueKind::Foreign { what, .. } => what.clone(),
+        }
+    }
 }
 
 /// Part of an expression that has no form beyond its own format.

@@ -69,6 +69,12 @@ impl<'a> Org<'a> {
         }
     }
 
+    /// The type that Data Cloud stores the field as, if a definition sees it as `declared`.
+    pub fn stored_as(&self, object: &Object, field: &str, declared: Type) -> Type {
+        let by_rule = if object.kind == ObjectKind::Crm { naming::stored_type(field, declared) } else { declared };
+        self.stored_type(object, field).or(by_rule)
+    }
+
     /// The type that a definition should see the field as, where anything states it.
     pub fn field_type(&self, object: &Object, field: &str) -> Type {
         let set = self.settings.field(&object.name, field).map_or(Type::Unknown, |setting| setting.ty());

@@ -60,6 +60,11 @@ pub fn crm_name(stem: &str) -> Option<Name> {
     (!base.contains('_') && stem.len() < STEM_LIMIT - 1).then(|| format_compact!("{base}{suffix}"))
 }
 
+/// Whether a sink's field only serves staging, and so differs between two runs that agree.
+pub fn is_bookkeeping(field: &str) -> bool {
+    [STAGING_KEY, STAGED_AT].iter().any(|name| name.eq_ignore_ascii_case(field))
+}
+
 pub fn is_custom(field: &str) -> bool {
     field.ends_with("__c") || field.ends_with("__pc")
 }

@@ -40,17 +40,11 @@ pub fn rename_sources(pipeline: &mut Pipeline, org: Org, findings: &mut Findings
                     format!("the stream of `{}` does not carry `{}`", source.object.name, field.name),
                 );
             }
-            let stored = match org.stored_type(&source.object, &field.name) {
-                Type::Unknown if source.object.kind != ObjectKind::Crm => declared,
-                // A custom checkbox is Boolean, and a custom text can say "true". Making either text is right for both.
-                Type::Unknown
-                    if declared == Type::Text && naming::is_custom(&field.name) && flags[field.column.0 as usize] =>
-                {
-                    Type::Unknown
-                }
-                Type::Unknown => naming::stored_type(&field.name, declared),
-                stated => stated,
-            };
+            // A custom checkbox is Boolean, and a custom text can say "true". Making either text is right for both.
+            let may_be_flag = (source.object.kind, declared) == (ObjectKind::Crm, Type::Text)
+                && naming::is_custom(&field.name)
+                && flags[field.column.0 as usize];
+            let stored = org.stored_as(&source.object, &field.name, if may_be_flag { Type::Unknown } else { declared });
             if stored != declared && declared != Type::MultiValue {
                 let raw = symbols.helper(name.clone(), stored, span);
                 let mut expr =

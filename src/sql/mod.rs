@@ -164,12 +164,7 @@ impl Writer<'_, '_> {
             Op::Join(join) => self.join(join, &inputs, &mut output),
             Op::Union(columns) => self.union(columns, &inputs, &mut output),
             Op::Opaque(opaque) => {
-                match &opaque.kind {
-                    OpaqueKind::Extension { namespace, name, .. } => {
-                        self.refuse(&format!("the extension `{namespace}.{name}`"))
-                    }
-                    OpaqueKind::Foreign { what, .. } => self.refuse(what),
-                }
+                self.refuse(&opaque.kind.describe());
                 return output;
             }
             Op::Sink(sink) => {

@@ -1,0 +1,227 @@
+//! Rows from and to CSV files, as the Bulk API and spreadsheets write them.
+
+use super::catalog::{Catalog, StoredField, StoredObject};
+use super::side::{Rows, World};
+use crate::finding::{Code, Finding};
+use crate::ir::{Basis, Name, Type, Value};
+use crate::syntax::{self, model::parse_flag};
+use csv::StringRecord;
+use std::rc::Rc;
+
+/// How far down a file its header is looked for.
+const MOST_TITLE_ROWS: usize = 20;
+const MOST_ERRORS_PER_FILE: usize = 20;
+
+/// Reads the file of each object. The parameter object may have none. Types that only the rows tell go to `catalog`.
+pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], findings: &mut Vec<Finding>) -> World {
+    let parameters = catalog.parameters();
+    let objects = catalog.objects.values_mut().enumerate().map(|(index, object)| {
+        let stem = |path: &str| std::path::Path::new(path).file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        let is_its = |stem: String| object.names.iter().any(|name| name.eq_ignore_ascii_case(&stem));
+        let (path, message) = match files.iter().filter(|(path, _)| stem(path).is_some_and(is_its)).collect::<Vec<_>>()
+            [..]
+        {
+            [(path, bytes)] => return Reader { path, findings, errors: 0 }.read(object, bytes).unwrap_or_default(),
+            [] if parameters == Some(index) => return Rows::default(),
+            [] => (
+                format!("{}.csv", object.names[0]),
+                format!("there is no file {}", alternatives(&object.names, ".csv")),
+            ),
+            [(path, _), (other, _), ..] => (path.to_string(), format!("`{other}` also holds `{}`", object.names[0])),
+        };
+        findings.push(Finding::about_file(Code::Data, &path, message));
+        Rows::default()
+    });
+    objects.map(Rc::new).collect()
+}
+
+fn alternatives(names: &[Name], ending: &str) -> String {
+    names.iter().map(|name| format!("`{name}{ending}`")).collect::<Vec<_>>().join(" or ")
+}
+
+struct Reader<'a> {
+    path: &'a str,
+    findings: &'a mut Vec<Finding>,
+    errors: usize,
+}
+
+/// A row that may be the header.
+struct Header {
+    delimiter: u8,
+    /// Its index among the records.
+    index: usize,
+    record: StringRecord,
+    /// For each field, the columns that have one of its names.
+    columns: Vec<Vec<usize>>,
+}
+
+fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+fn line_of(record: &StringRecord, text: &str) -> u64 {
+    // A record's position is from before the line ends that precede it.
+    let skipped = |at: u64| text.bytes().skip(at as usize).take_while(|byte| b"\r\n".contains(byte));
+    record.position().map_or(1, |at| at.line() + skipped(at.byte()).filter(|byte| *byte == b'\n').count() as u64)
+}
+
+/// The first row that names the most fields, under any usual delimiter.
+fn find_header(object: &StoredObject, text: &str) -> Option<Header> {
+    let candidates = b",;\t|".iter().flat_map(|&delimiter| {
+        let rows = records(text, delimiter).into_records().take(MOST_TITLE_ROWS).flatten().enumerate();
+        rows.map(move |(index, record)| {
+            let mut places = rustc_hash::FxHashMap::<Name, Vec<usize>>::default();
+            record
+                .iter()
+                .enumerate()
+                .for_each(|(at, name)| places.entry(crate::ir::names::fold(name)).or_default().push(at));
+            let named = |name: &Name| places.get(&crate::ir::names::fold(name)).into_iter().flatten().copied();
+            let columns = object.fields.values().map(|field| field.names.iter().flat_map(named).collect()).collect();
+            Header { delimiter, index, record, columns }
+        })
+    });
+    candidates.min_by_key(|header| header.columns.iter().filter(|columns| columns.is_empty()).count())
+}
+
+impl Reader<'_> {
+    fn error(&mut self, line: u64, column: usize, message: String) {
+        self.errors += 1;
+        if self.errors <= MOST_ERRORS_PER_FILE {
+            let finding = self.findings.push_mut(Finding::about_file(Code::Data, self.path, message));
+            (finding.line, finding.column) = (line as u32, column as u32 + 1);
+        }
+    }
+
+    fn read(mut self, object: &mut StoredObject, bytes: &[u8]) -> Option<Rows> {
+        let (text, decoded) = syntax::decode(bytes);
+        if let Err(failure) = decoded {
+            let line = text.bytes().take(failure.place.span.start as usize).filter(|byte| *byte == b'\n').count() + 1;
+            self.error(line as u64, 0, failure.message);
+            return None;
+        }
+        let Some(header) = find_header(object, &text) else {
+            self.error(1, 0, "the file is empty; it needs at least a header".into());
+            return None;
+        };
+        let line = line_of(&header.record, &text);
+        for (field, columns) in object.fields.values().zip(&header.columns) {
+            match columns[..] {
+                [_] => {}
+                [] => self.error(line, 0, format!("the header has no column {}", alternatives(&field.names, ""))),
+                [_, second, ..] => self.error(line, second, format!("two columns hold `{}`", field.names[0])),
+            }
+        }
+        if self.errors > 0 {
+            return None;
+        }
+        let (lines, columns) = self.cells(&header, &text);
+        let fields = object.fields.values_mut().zip(columns).zip(&header.columns);
+        let fields = fields.map(|((field, cells), at)| Rc::new(self.typed(field, cells, &lines, at[0]))).collect();
+        Some(Rows { len: lines.len(), fields })
+    }
+
+    /// The line of each row, and the text of each field's cells.
+    fn cells(&mut self, header: &Header, text: &str) -> (Vec<u64>, Vec<Vec<Value>>) {
+        let (mut lines, mut columns) = (Vec::new(), vec![Vec::new(); header.columns.len()]);
+        let (mut reader, mut record, mut index) = (records(text, header.delimiter), StringRecord::new(), 0);
+        let width =
+            header.record.iter().enumerate().filter(|(_, name)| !name.is_empty()).last().map_or(0, |(at, _)| at + 1);
+        while reader.read_record(&mut record).unwrap_or(false) {
+            index += 1;
+            // With one column, an empty cell in quotes is a row that holds a null.
+            if index <= header.index + 1 || width > 1 && record.as_slice().trim().is_empty() {
+                continue;
+            }
+            let (line, start) = (line_of(&record, text), record.position().map_or(0, |at| at.byte() as usize));
+            let is_last = reader.position().byte() as usize == text.len();
+            let opens_quote = || {
+                text[start..].matches('"').count() % 2 == 1
+                    && text[start..].contains(&format!("{}\"", header.delimiter as char))
+            };
+            if is_last && opens_quote() {
+                self.error(line, record.len() - 1, "a quote is not closed; the file may be cut short".into());
+            } else if record.len() < width || record.iter().skip(header.record.len()).any(|cell| !cell.is_empty()) {
+                let message = format!("the row has {} cells, and the header {}", record.len(), header.record.len());
+                self.error(line, record.len().min(header.record.len()), message);
+            } else {
+                lines.push(line);
+                for (cells, at) in columns.iter_mut().zip(&header.columns) {
+                    cells.push(if record[at[0]].is_empty() { Value::Null } else { Value::Text(record[at[0]].into()) });
+                }
+            }
+        }
+        (lines, columns)
+    }
+
+    fn typed(&mut self, field: &mut StoredField, mut cells: Vec<Value>, lines: &[u64], column: usize) -> Vec<Value> {
+        self.learn_type(field, &cells);
+        // A spreadsheet writes a checkbox as TRUE, also where a definition sees it as text.
+        let is_flags = all_are(&cells, |text| Value::parse(text, Type::Boolean).is_some());
+        let content = if field.content == Type::Text && is_flags { Type::Boolean } else { field.content };
+        for (cell, line) in cells.iter_mut().zip(lines).filter(|_| content != Type::Text) {
+            let Value::Text(text) = &*cell else { continue };
+            let value = match content {
+                _ if text.trim().is_empty() => Some(Value::Null),
+                Type::Boolean => parse_flag(text).map(Value::Boolean),
+                Type::MultiValue => Some(Value::List(text.split(';').map(|item| Value::Text(item.into())).collect())),
+                _ => Value::parse(text, content),
+            };
+            if value.is_none() {
+                let shown = &text[..text.floor_char_boundary(60)];
+                self.error(*line, column, format!("`{shown}` in the column `{}` is not {content}", field.names[0]));
+            }
+            *cell = value.unwrap_or_default().convert(field.ty);
+        }
+        cells
+    }
+
+    /// Where no definition tells a type that matters, the values do.
+    fn learn_type(&mut self, field: &mut StoredField, cells: &[Value]) {
+        let reads_as = |ty, text: &str| Value::parse(text, ty).is_some();
+        let is_dates = || all_are(cells, |text| text.trim().len() == 10 && reads_as(Type::Date, text));
+        let has_leading_zero = |text: &str| text.len() > 1 && text.starts_with('0') && !text.starts_with("0.");
+        let ty = match field.basis {
+            Basis::DateOrTime if is_dates() => Type::Date,
+            Basis::Default if !field.is_ordered => return,
+            Basis::Default if is_dates() => Type::Date,
+            Basis::Default if all_are(cells, |text| reads_as(Type::DateTime, text)) => Type::DateTime,
+            Basis::Default if all_are(cells, |text| reads_as(Type::Number, text) && !has_leading_zero(text)) => {
+                Type::Number
+            }
+            _ => return,
+        };
+        if field.basis == Basis::Default {
+            let message =
+                format!("nothing states the type of `{}`; going by its values, it is sorted as {ty}", field.names[0]);
+            self.findings.push(Finding::about_file(Code::AssumedText, self.path, message));
+        }
+        (field.ty, field.content, field.basis) = (ty, ty, Basis::Stated);
+    }
+}
+
+/// Whether there is any text, and all of it passes.
+fn all_are(cells: &[Value], test: impl Fn(&str) -> bool) -> bool {
+    let mut texts =
+        cells.iter().filter_map(|cell| if let Value::Text(text) = cell { Some(text) } else { None }).peekable();
+    texts.peek().is_some() && texts.all(|text| test(text))
+}
+
+/// A CSV file of these rows.
+pub fn write<R: IntoIterator<Item = Value>>(rows: impl IntoIterator<Item = R>) -> String {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    let cell = |value: Value| match value {
+        Value::Text(_) | Value::List(_) if is_formula(&value.to_text()) => compact_str::format_compact!("'{value}"),
+        Value::Text(text) => text,
+        value => compact_str::ToCompactString::to_compact_string(&value),
+    };
+    // Writing to memory cannot fail.
+    rows.into_iter().for_each(|row| _ = writer.write_record(row.into_iter().map(cell)));
+    writer.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+}
+
+/// Whether a spreadsheet would run the text. A signed number or a phone number is harmless.
+fn is_formula(text: &str) -> bool {
+    let text = text.trim_start();
+    let is_harmless = |c: char| c.is_ascii_digit() || " +-.,()/".contains(c);
+    text.starts_with(['=', '@']) || text.starts_with(['+', '-']) && !text.chars().all(is_harmless)
+}
