@@ -11,6 +11,7 @@
 
 mod api;
 mod bdt;
+mod diff;
 mod dpe;
 mod eval;
 mod finding;
@@ -23,8 +24,9 @@ mod syntax;
 mod verify;
 
 pub use api::{
-    Converted, Input, Options, Outcome, OutputRows, Summary, Target, check, convert, explain, read, run, verify,
+    Converted, Input, Options, Outcome, OutputRows, Summary, Target, check, convert, diff, explain, read, run, verify,
 };
+pub use diff::{Affected, Change, Difference};
 pub use finding::{Code, Digest, Finding, Level};
 pub use ir::Format;
 pub use org::{Project, ProjectReader, Settings};

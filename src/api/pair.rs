@@ -3,7 +3,7 @@
 use super::document::{File, settle};
 use super::{Input, Options};
 use crate::finding::{Finding, Findings};
-use crate::ir::{Details, Pipeline};
+use crate::ir::{Details, Format, Pipeline};
 use crate::verify::catalog::Catalog;
 
 /// A definition without errors, before its types are settled.
@@ -31,6 +31,11 @@ pub fn load(input: Input, options: &Options, report: &mut Vec<Finding>) -> Optio
 
 pub fn catalog(definitions: &[&Loaded], options: &Options) -> Catalog {
     let mut catalog = Catalog::default();
+    // The one that the other was converted from comes first, since the conversion rests on its types.
+    let mut definitions = definitions.to_vec();
+    definitions.sort_by_key(|Loaded { untyped, .. }| {
+        (!crate::passes::needs_converting(untyped), untyped.format == Format::Dpe)
+    });
     for definition in definitions {
         let mut pipeline = definition.untyped.clone();
         settle(&mut pipeline, &mut Findings::default());

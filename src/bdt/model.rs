@@ -100,6 +100,7 @@ records! {
     Definition {
         "name" name: Option<Text<'a>>,
         "label" label: Option<Text<'a>>,
+        "description" description: Option<Text<'a>>,
         "type" kind: Option<Text<'a>>,
         "version" version: Option<Text<'a>>,
         "nodes" nodes: Map<'a, Step<'a>>,

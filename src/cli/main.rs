@@ -2,6 +2,7 @@
 
 mod args;
 mod convert;
+mod diff;
 mod files;
 mod rows;
 mod terminal;
@@ -38,6 +39,7 @@ fn dispatch(command: &Command, options: &mut Options, terminal: &mut Terminal) -
         }
         Command::Run(args) => rows::run(args, options, terminal),
         Command::Verify(args) => rows::verify(args, options, terminal),
+        Command::Diff(args) => diff::diff(args, options, terminal),
         Command::Explain { code } => match dpe_bdt::explain(code) {
             Some(text) => terminal::print(&text),
             None => Err(usage(Path::new(""), format!("`{code}` is not a finding code, such as W0401"))),

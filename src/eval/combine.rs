@@ -1,5 +1,6 @@
 //! Hash joins and appends.
 
+use super::expr::as_text;
 use super::group::reduce;
 use super::table::{Key, NO_ROW, Table, at, converted, gather, index};
 use crate::ir::{Join, JoinKind, Merged, Reducer, Symbols, Type, Value};
@@ -74,6 +75,9 @@ pub fn union(columns: &[Merged], inputs: &[Rc<Table>], symbols: &Symbols) -> Tab
     let filled: Vec<_> = inputs.iter().enumerate().filter(|(_, input)| !input.is_empty()).collect();
     let columns = columns.iter().filter(|_| !filled.is_empty()).map(|merged| {
         let mut parts = filled.iter().map(|(side, input)| match merged.from[*side] {
+            Some(from) if (symbols[from].ty, symbols[merged.column].ty) == (Type::Number, Type::Text) => {
+                Rc::new(input.cells(from).iter().map(|value| as_text(value.clone(), || symbols[from].scale)).collect())
+            }
             Some(from) => converted(input.cells(from), symbols[merged.column].ty),
             None => Rc::new(vec![Value::Null; input.len()]),
         });

@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::functions::{apply, compare};
 use super::table::{Table, scramble};
-use crate::ir::{Expr, Function, Value};
+use crate::ir::{Expr, Function, Type, Value};
 use Function::*;
 use compact_str::format_compact;
 
@@ -16,6 +16,15 @@ pub fn without_ids(text: &str) -> Option<String> {
     let at = text.find(ID_MARK)?;
     let (before, after) = (text.get(..at.checked_sub(8)?)?, text.get(at + ID_MARK.len() + 12..)?);
     Some(format!("{before}(generated id){}", without_ids(after).as_deref().unwrap_or(after)))
+}
+
+/// A number shows as many decimals as its type has. Where that is not known, it shows those that it needs.
+pub fn as_text(mut value: Value, scale: impl FnOnce() -> Option<u8>) -> Value {
+    if let Value::Number(number) = &mut value {
+        number.normalize_assign();
+        number.rescale(scale().map_or(0, u32::from).max(number.scale()));
+    }
+    value.convert(Type::Text)
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -85,6 +94,7 @@ impl Evaluator<'_> {
             }
             (Least, _) => present().min_by(compare).unwrap_or_default(),
             (Greatest, _) => present().max_by(compare).unwrap_or_default(),
+            (ToText, [operand]) => as_text(value(operand), || operand.scale(&self.pipeline.symbols)),
             (Today, _) => Value::Date(self.now.date()),
             (Now, _) => Value::DateTime(self.now),
             (Uuid, _) => {

@@ -121,7 +121,7 @@ impl<'p> Evaluator<'p> {
                 (table, values) = self.explode(&table, &values)?;
             }
             let declared = &self.pipeline.symbols[*column];
-            let scale = declared.scale.or_else(|| expr.scale(&self.pipeline.symbols)).map(u32::from);
+            let scale = declared.scale.map(u32::from);
             for value in &mut values {
                 *value = std::mem::take(value).convert(declared.ty);
                 if let (Value::Number(number), Some(scale)) = (value, scale) {

@@ -21,8 +21,10 @@ pub enum Evidence {
 
 struct Inference<'a> {
     symbols: &'a Symbols,
-    /// Columns of unknown type that must have one type.
+    /// Columns of unknown type that must have one type, except that a date can meet a date-time.
     classes: Classes,
+    /// Columns that hold the very same values.
+    copies: Classes,
     hints: Vec<(ColumnId, Type, Evidence)>,
 }
 
@@ -33,22 +35,27 @@ pub fn infer(pipeline: &mut Pipeline) {
     if symbols.columns.iter().all(|column| column.ty != Type::Unknown) {
         return;
     }
-    let mut inference = Inference { symbols, classes: Classes::new(symbols.columns.len()), hints };
+    let [classes, copies] = [(); 2].map(|()| Classes::new(symbols.columns.len()));
+    let mut inference = Inference { symbols, classes, copies, hints };
     inference.sources(pipeline);
     pipeline.nodes.iter().for_each(|node| inference.operator(&node.op));
-    let Inference { mut classes, hints, .. } = inference;
-    let mut best = vec![None; symbols.columns.len()];
+    let Inference { mut classes, mut copies, hints, .. } = inference;
+    let (mut best, mut told) = (vec![None; symbols.columns.len()], vec![Type::Unknown; symbols.columns.len()]);
     for (column, ty, evidence) in hints.into_iter().filter(|(_, ty, _)| *ty != Type::MultiValue) {
         let class = &mut best[classes.root(column)];
         *class = (*class).max(Some((evidence, ty)));
+        if evidence == Evidence::Told {
+            let own = &mut told[copies.root(column)];
+            *own = ty.max(*own);
+        }
     }
     for (index, column) in
         pipeline.symbols.columns.iter_mut().enumerate().filter(|(_, column)| column.ty == Type::Unknown)
     {
-        (column.ty, column.basis) = match best[classes.root(ColumnId(index as u32))] {
-            Some((evidence, ty)) if ty.is_temporal() && evidence < Evidence::Told => {
-                (Type::DateTime, Basis::DateOrTime)
-            }
+        let id = ColumnId(index as u32);
+        (column.ty, column.basis) = match best[classes.root(id)] {
+            _ if told[copies.root(id)] != Type::Unknown => (told[copies.root(id)], Basis::Use),
+            Some((_, ty)) if ty.is_temporal() => (Type::DateTime, Basis::DateOrTime),
             Some((_, ty)) => (ty, Basis::Use),
             None => continue,
         };
@@ -66,7 +73,7 @@ impl Inference<'_> {
             let mut first = rustc_hash::FxHashMap::default();
             for field in twins.iter().flat_map(|source| &source.fields) {
                 let twin = *first.entry(fold(&field.name)).or_insert(field.column);
-                self.alike(&[twin, field.column].map(Expr::Column), Evidence::Told);
+                self.same(twin, field.column);
             }
         }
     }
@@ -91,7 +98,7 @@ impl Inference<'_> {
             Op::Join(join) => {
                 join.keys.iter().for_each(|pair| self.alike(&pair.map(Expr::Column), Evidence::Compared));
                 let copies = join.picks.iter().filter(|pick| pick.side == 0 || join.kind != JoinKind::MultiLookup);
-                copies.for_each(|pick| self.classes.join(pick.from, pick.column));
+                copies.for_each(|pick| self.same(pick.from, pick.column));
             }
             Op::Union(columns) => {
                 for merged in columns {
@@ -103,11 +110,22 @@ impl Inference<'_> {
         }
     }
 
+    fn same(&mut self, a: ColumnId, b: ColumnId) {
+        match [a, b].map(|column| self.symbols[column].ty) {
+            [Type::Unknown, Type::Unknown] => {
+                [&mut self.classes, &mut self.copies].into_iter().for_each(|sets| sets.join(a, b))
+            }
+            [Type::Unknown, known] => self.hints.push((a, known, Evidence::Told)),
+            [known, Type::Unknown] => self.hints.push((b, known, Evidence::Told)),
+            _ => {}
+        }
+    }
+
     fn measures(&mut self, measures: &[Measure]) {
         for measure in measures {
             match (measure.function, measure.of) {
                 (Reducer::Count | Reducer::Unique, _) | (_, None) => {}
-                (Reducer::Min | Reducer::Max, Some(of)) => self.classes.join(of, measure.column),
+                (Reducer::Min | Reducer::Max, Some(of)) => self.same(of, measure.column),
                 (_, Some(of)) => self.hints.push((of, Type::Number, Evidence::Operated)),
             }
         }

@@ -15,6 +15,7 @@ impl Builder<'_> {
             (Not, _) => self.negation(args.swap_remove(0)),
             (Case, _) => self.case(args),
             (Concat | Coalesce | Least | Greatest, [_]) => args.swap_remove(0),
+            (Coalesce, [first, ..]) if first.is_never_null() => args.swap_remove(0),
             (Concat | Coalesce | Least | Greatest, _) => Expr::Call(function, flatten(function, args)),
             (Equal | NotEqual, [_, Expr::Literal(Value::Boolean(flag))]) if self.ty(&args[0]) == Type::Boolean => {
                 let holds = *flag == (function == Equal);
@@ -85,18 +86,18 @@ impl Builder<'_> {
     }
 
     fn case(&mut self, mut args: Vec<Expr>) -> Expr {
-        if let Some(Expr::Call(Case, rest)) = args.pop_if(|last| last.function() == Some(Case)) {
-            args.extend(rest);
-        }
         let [.., condition, then, otherwise] = &args[..] else { return Expr::Call(Case, args) };
         let (test, fallback, value) = match condition.operand_of(Not) {
             Some(test) => (test, otherwise, then),
             None => (condition, then, otherwise),
         };
-        let guard = [(IsNull, Coalesce), (IsBlank, BlankValue)]
-            .into_iter()
-            .find(|(kind, _)| test.operand_of(*kind) == Some(value));
-        let Some((_, function)) = guard else { return Expr::Call(Case, args) };
+        let guards = [(IsNull, Coalesce), (IsBlank, BlankValue)];
+        let Some((_, function)) = guards.into_iter().find(|(kind, _)| test.operand_of(*kind) == Some(value)) else {
+            if let Some(Expr::Call(Case, rest)) = args.pop_if(|last| last.function() == Some(Case)) {
+                args.extend(rest);
+            }
+            return Expr::Call(Case, args);
+        };
         let guarded = self.simplify(function, vec![value.clone(), fallback.clone()]);
         args.truncate(args.len() - 3);
         if args.is_empty() {

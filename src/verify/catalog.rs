@@ -53,7 +53,7 @@ fn add_names(names: &mut Vec<Name>, new: [&Name; 2]) {
 }
 
 impl Catalog {
-    /// Takes in what a typed pipeline reads. Of two that know a type equally well, the earlier wins.
+    /// Takes in what a typed pipeline reads. A stated type wins over an inferred one, and else the earlier.
     pub fn add(&mut self, mut pipeline: Pipeline, org: Org) {
         passes::relationships::join_lookups(&mut pipeline, org, &mut Findings::default());
         let ordered = pipeline.carriers(ordered_columns(&pipeline));
@@ -78,7 +78,9 @@ impl Catalog {
             let own = if let Role::Parameter(id) = column.role { &symbols[id].name } else { &field.name };
             add_names(&mut stored.names, [own, &name]);
             stored.is_ordered |= ordered.get(field.column.0 as usize) == Some(&true);
-            if stored.ty == Type::Unknown || basis < stored.basis {
+            if stored.ty == Type::Unknown
+                || basis < stored.basis && (basis == Basis::Stated || stored.basis == Basis::Default)
+            {
                 let content = column.ty.or(Type::Text);
                 (stored.ty, stored.content) = (org.stored_as(&source.object, &field.name, content), content);
                 stored.basis = basis;

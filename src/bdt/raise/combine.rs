@@ -108,7 +108,7 @@ impl<'p> Raiser<'p, '_> {
                 None if side == 0 => Expr::NULL,
                 None => continue,
             };
-            let scale = if expr == Expr::NULL { declared.scale.max(Some(STORED_SCALE)) } else { declared.scale };
+            let scale = if expr == Expr::NULL { declared.scale.or(Some(STORED_SCALE)) } else { declared.scale };
             let declared = Column { scale, ..declared.clone() };
             input = self.formula(&Formula { column: one.column, expr, span }, &declared, None, &part, input);
         }
