@@ -19,12 +19,14 @@ mod formula;
 mod ir;
 mod org;
 mod passes;
+mod rebase;
 mod sql;
 mod syntax;
 mod verify;
 
 pub use api::{
-    Converted, Input, Options, Outcome, OutputRows, Summary, Target, check, convert, diff, explain, read, run, verify,
+    Converted, Input, Options, Outcome, OutputRows, Summary, Target, check, convert, diff, explain, read, rebase, run,
+    verify,
 };
 pub use diff::{Affected, Change, Difference};
 pub use finding::{Code, Digest, Finding, Level};

@@ -206,7 +206,7 @@ pub(crate) fn compile(
         Target::Dpe | Target::DpeJson => {
             warn_if_converted_before(pipeline, findings);
             dpe::prepare(pipeline, findings);
-            let definition = dpe::raise(&validate(pipeline, findings)?, findings);
+            let (definition, _) = dpe::raise(&validate(pipeline, findings)?, findings);
             write_dpe(definition.into_value(), &pipeline.name, target, findings)
         }
     }

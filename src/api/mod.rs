@@ -1,5 +1,6 @@
 //! The public functions, over bytes and options. Nothing here touches files, the clock or the terminal.
 
+mod base;
 pub(crate) mod compare;
 pub(crate) mod convert;
 pub(crate) mod document;
@@ -9,6 +10,7 @@ pub(crate) mod rows;
 use crate::finding::{Code, Finding, Findings, Level};
 use crate::ir::{Format, Pipeline};
 use crate::org::{Org, Project, ProjectReader, Settings, SettingsFile};
+pub use base::rebase;
 pub use compare::diff;
 pub use convert::{check, convert};
 use document::File;

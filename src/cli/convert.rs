@@ -20,7 +20,7 @@ pub fn convert(args: &Convert, options: &mut Options, terminal: &mut Terminal) -
     }
     let file = files::read(&args.input)?;
     let Outcome { value, findings, .. } = match &args.base {
-        Some(_) => todo!(),
+        Some(base) => dpe_bdt::rebase(file.input(), files::read(base)?.input(), args.to, options),
         None => dpe_bdt::convert(file.input(), args.to, options),
     };
     terminal.report(findings);

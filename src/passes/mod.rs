@@ -13,7 +13,7 @@ mod variables;
 use crate::finding::{Code, Findings};
 use crate::ir::{ObjectKind, Pipeline};
 use crate::org::Org;
-pub use variables::{bind, inline_values};
+pub use variables::{bind, inline_values, instantiate};
 
 pub fn to_data_cloud(pipeline: &mut Pipeline, org: Org, findings: &mut Findings) {
     relationships::join_lookups(pipeline, org, findings);

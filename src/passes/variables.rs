@@ -108,6 +108,17 @@ pub fn inline_values(pipeline: &mut Pipeline, findings: &mut Findings) {
     nodes.iter_mut().for_each(|node| substitute(node, symbols, findings, |id| symbols[id].value.clone()));
 }
 
+/// The expression as a transform has it, except that a variable without a value stays a variable.
+pub fn instantiate(expr: &Expr, symbols: &Symbols) -> Expr {
+    let (mut node, ignored) = (
+        Node { op: Op::Filter(expr.clone()), inputs: Vec::new(), origin: Origin::default() },
+        &mut Findings::default(),
+    );
+    substitute(&mut node, symbols, ignored, |id| symbols[id].value.clone());
+    search_lists(&mut node, symbols, ignored);
+    node.op.exprs_mut().next().map(std::mem::take).unwrap_or_default()
+}
+
 /// Spells out each test against a list that is not a literal.
 fn search_lists(node: &mut Node, symbols: &Symbols, findings: &mut Findings) {
     for expr in node.op.exprs_mut().filter(|expr| expr.any(&|part| part.function() == Some(Function::InList))) {

@@ -1,7 +1,7 @@
 //! The aliases of each node's fields.
 
 use crate::ir::names::{Namer, legal};
-use crate::ir::{ColumnId, Name, Op, Pipeline};
+use crate::ir::{ColumnId, Format, Name, Op, Pipeline};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -13,22 +13,34 @@ pub struct Fields {
     pub node: Name,
     pub aliases: IndexMap<ColumnId, Name, FxBuildHasher>,
     pub taken: Namer,
+    /// Whether a free alias is taken as it is, legal or not.
+    pub is_verbatim: bool,
 }
 
 impl Default for Fields {
     fn default() -> Self {
-        Fields { node: Name::default(), aliases: IndexMap::default(), taken: Namer::new(NAME_LIMIT) }
+        Fields::new(Format::Bdt)
     }
 }
 
 impl Fields {
+    pub fn new(from: Format) -> Fields {
+        Fields {
+            node: Name::default(),
+            aliases: IndexMap::default(),
+            taken: Namer::new(NAME_LIMIT),
+            is_verbatim: from == Format::Dpe,
+        }
+    }
+
     /// Empty only behind a node that has been refused.
     pub fn alias(&self, column: ColumnId) -> Name {
         self.aliases.get(&column).cloned().unwrap_or_default()
     }
 
     pub fn add(&mut self, column: ColumnId, wanted: &str) -> Name {
-        let alias = self.taken.fresh(wanted);
+        let alias =
+            if self.is_verbatim && self.taken.reserve(wanted) { wanted.into() } else { self.taken.fresh(wanted) };
         self.aliases.insert(column, alias.clone());
         alias
     }

@@ -93,7 +93,7 @@ pub fn merge_appends(pipeline: &mut Pipeline) {
 
 /// Regroups the formulas and slices of each box: independent formulas share a node, and the slices come last as one.
 pub fn group_formulas(pipeline: &mut Pipeline) {
-    let readers = pipeline.readers();
+    let (readers, was_dpe) = (pipeline.readers(), pipeline.format == Format::Dpe);
     let is_row_wise = |node: &Node| matches!(node.op, Op::Compute(_) | Op::Drop(_));
     let mut continues = vec![false; readers.len()];
     for node in pipeline.nodes.iter().filter(|node| is_row_wise(node)) {
@@ -116,8 +116,9 @@ pub fn group_formulas(pipeline: &mut Pipeline) {
                 for formula in formulas {
                     let window = window.clone().filter(|_| formula.expr.has_window());
                     let (column, is_alone) = (formula.column, formula.expr.multiplies_rows());
-                    let is_independent =
-                        !made.is_empty() && !is_alone && !formula.expr.columns().iter().any(|read| made.contains(read));
+                    let is_independent = !made.is_empty()
+                        && !is_alone
+                        && (was_dpe || !formula.expr.columns().iter().any(|read| made.contains(read)));
                     match &mut pipeline.nodes[last].op {
                         Op::Compute(open) if is_independent && open.window == window => open.formulas.push(formula),
                         _ => {

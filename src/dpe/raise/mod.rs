@@ -1,4 +1,6 @@
 //! From the IR to a DPE: [`prepare`] reshapes the pipeline until each operator is one node, and [`raise`] writes them.
+//!
+//! A pipeline that was a DPE before keeps its aliases as they are, and the formulas of each node together.
 
 mod aliases;
 mod criteria;
@@ -11,7 +13,7 @@ use crate::finding::Findings;
 use crate::ir::flow::Flow;
 use crate::ir::names::Namer;
 use crate::ir::validate::Valid;
-use crate::ir::{Name, ObjectKind, Origin, Pipeline};
+use crate::ir::{Format, Name, ObjectKind, Origin, Pipeline};
 use crate::syntax::model::Text;
 use aliases::{Fields, NAME_LIMIT};
 use std::rc::Rc;
@@ -24,7 +26,9 @@ pub fn prepare(pipeline: &mut Pipeline, findings: &mut Findings) {
     expand::expand_nodes(pipeline, findings);
     fold::group_formulas(pipeline);
     fold::remove_idle(pipeline);
-    aliases::prefer_names(pipeline);
+    if pipeline.format == Format::Bdt {
+        aliases::prefer_names(pipeline);
+    }
 }
 
 struct Raiser<'p, 'f> {
@@ -35,6 +39,7 @@ struct Raiser<'p, 'f> {
     origin: &'p Origin,
     /// Of the node being raised.
     name: Name,
+    boxes: Vec<(Name, Name)>,
 }
 
 /// An inactive definition on the Data Cloud runtime, without nodes.
@@ -55,7 +60,8 @@ pub fn cut_label(label: &str) -> Text<'static> {
     Text::new(label.chars().take(NAME_LIMIT).collect::<String>().trim_end().to_owned())
 }
 
-pub fn raise(pipeline: &Valid, findings: &mut Findings) -> Definition<'static> {
+/// Also returns, in the order of the graph, each node's name and that of the box that it comes from.
+pub fn raise(pipeline: &Valid, findings: &mut Findings) -> (Definition<'static>, Vec<(Name, Name)>) {
     let label =
         [&pipeline.label, &pipeline.name].into_iter().find(|text| !text.is_empty()).map_or("Transform", |text| text);
     let kind = pipeline.sources().map(|(_, source)| source.object.kind).find(|kind| *kind == ObjectKind::Model);
@@ -68,7 +74,15 @@ pub fn raise(pipeline: &Valid, findings: &mut Findings) -> Definition<'static> {
     };
     let has_own_name: Vec<_> =
         nodes.iter().map(|node| is_main(&node.origin) && names.reserve(&node.origin.name)).collect();
-    let mut raiser = Raiser { pipeline, findings, definition, names, origin: &nodes[0].origin, name: Name::default() };
+    let mut raiser = Raiser {
+        pipeline,
+        findings,
+        definition,
+        names,
+        origin: &nodes[0].origin,
+        name: Name::default(),
+        boxes: Vec::new(),
+    };
     let mut flow = Flow::<Fields>::new(pipeline.readers());
     for (id, node) in nodes.iter().enumerate() {
         raiser.findings.enter(&node.origin.id);
@@ -85,5 +99,5 @@ pub fn raise(pipeline: &Valid, findings: &mut Findings) -> Definition<'static> {
         ($($kind:ident)*) => { $(definition.$kind.sort_by(|a, b| a.name.cmp(&b.name));)* };
     }
     sort_by_name!(aggregates appends custom_nodes sources filters hierarchies joins transforms writebacks);
-    definition
+    (definition, raiser.boxes)
 }

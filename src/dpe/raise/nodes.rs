@@ -20,6 +20,7 @@ macro_rules! add {
         let description = Text::some(&$raiser.origin.description);
         let node = model::$kind { $($field $(: $value)?,)* name, label, description, ..Default::default() };
         $raiser.definition.$list.push(node);
+        $raiser.boxes.push(($raiser.name.clone(), $raiser.origin.name.clone()));
     }};
 }
 
@@ -49,11 +50,12 @@ impl Raiser<'_, '_> {
     }
 
     fn declare(&self, column: ColumnId, fields: &mut Fields) -> Text<'static> {
-        fields.add(column, unqualified(&self.pipeline.symbols[column].name)).into()
+        let name = &self.pipeline.symbols[column].name;
+        fields.add(column, if fields.is_verbatim { name } else { unqualified(name) }).into()
     }
 
     fn source(&mut self, source: &Source) -> Fields {
-        let mut output = Fields::default();
+        let mut output = Fields::new(self.pipeline.format);
         let fields = source.fields.iter().map(|field| {
             let column = &self.pipeline.symbols[field.column];
             let ty = (column.ty != Type::Unknown && column.basis <= Basis::Use).then_some(Spelt(column.ty));
@@ -144,7 +146,7 @@ impl Raiser<'_, '_> {
     }
 
     fn aggregate(&mut self, aggregate: &Aggregate, input: Fields) -> Fields {
-        let mut output = Fields::default();
+        let mut output = Fields::new(self.pipeline.format);
         let groups = aggregate.groups.iter().map(|group| output.add(*group, &input.alias(*group)).into()).collect();
         let fields = aggregate.measures.iter().map(|measure| {
             if measure.function == Reducer::Median {
@@ -188,10 +190,14 @@ impl Raiser<'_, '_> {
     }
 
     fn join(&mut self, join: &Join, right: &Origin, sides: &[Fields]) -> Fields {
-        let mut output = Fields::default();
+        let mut output = Fields::new(self.pipeline.format);
         let fields = join.picks.iter().map(|pick| {
             let (field, name) = (sides[pick.side].alias(pick.from), &self.pipeline.symbols[pick.column].name);
-            let mut wanted = if pick.column == pick.from || name.contains('.') { field.clone() } else { legal(name) };
+            let mut wanted = match () {
+                () if output.is_verbatim => name.clone(),
+                () if pick.column == pick.from || name.contains('.') => field.clone(),
+                () => legal(name),
+            };
             if pick.side == 1 && !output.taken.is_free(&wanted) {
                 wanted = format_compact!("{}_{wanted}", right.short_name());
             }
@@ -227,7 +233,7 @@ impl Raiser<'_, '_> {
 
     /// A DPE appends by alias, so a column that has another alias on some side is copied there.
     fn append(&mut self, merged: &[Merged], inputs: Vec<Fields>) -> Fields {
-        let mut output = Fields::default();
+        let mut output = Fields::new(self.pipeline.format);
         for one in merged {
             let wanted = legal(unqualified(&self.pipeline.symbols[one.column].name));
             let held = || inputs.iter().zip(&one.from).filter_map(|(input, from)| Some(input.alias((*from)?)));
@@ -285,7 +291,7 @@ impl Raiser<'_, '_> {
     }
 
     fn opaque(&mut self, opaque: &Opaque, inputs: &[Fields]) -> Fields {
-        let mut output = Fields::default();
+        let mut output = Fields::new(self.pipeline.format);
         for (column, alias) in inputs.iter().flat_map(|input| &input.aliases) {
             output.taken.reserve(alias);
             output.aliases.entry(*column).or_insert(alias.clone());
