@@ -17,6 +17,7 @@ mod eval;
 mod finding;
 mod formula;
 mod ir;
+mod migrate;
 mod org;
 mod passes;
 mod rebase;
@@ -31,5 +32,6 @@ pub use api::{
 pub use diff::{Affected, Change, Difference};
 pub use finding::{Code, Digest, Finding, Level};
 pub use ir::Format;
+pub use migrate::{Action, Assessment, Bundle, BundleFile, GraphNode, NameMapping, Report, Verdict, migrate};
 pub use org::{Project, ProjectReader, Settings};
 pub use verify::{Agreement, Mismatch, OutputCheck, Sample, Verification};

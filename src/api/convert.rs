@@ -84,7 +84,7 @@ fn forgive_unknown(findings: &mut Findings) {
     findings.list.retain(|finding| finding.code != Code::Unknown);
 }
 
-pub(super) fn write_dpe(definition: Value, name: &str, target: Target, findings: &mut Findings) -> Option<String> {
+pub(crate) fn write_dpe(definition: Value, name: &str, target: Target, findings: &mut Findings) -> Option<String> {
     if target == Target::DpeJson {
         return Some(dpe::write::to_json(definition, name));
     }

@@ -53,6 +53,12 @@ impl<'a> File<'a> {
         parsed.map_err(|failure| _ = findings.push(*failure)).ok()
     }
 
+    /// The file's name up to its first dot, or empty.
+    pub fn stem(&self) -> &'a str {
+        let file = self.name.rsplit(['/', '\\']).next().filter(|file| !matches!(*file, "-" | "<stdin>"));
+        file.and_then(|file| file.split('.').next()).unwrap_or_default()
+    }
+
     /// The definitions in `root`. Where there are none, an error says why.
     pub fn entries<'t>(&self, root: &'t Node<'t>, options: &Options, findings: &mut Findings) -> Vec<Entry<'t>> {
         let found: Vec<_> = match dpe::read::find(root) {
@@ -70,13 +76,12 @@ impl<'a> File<'a> {
                 }
             },
         };
-        let file = self.name.rsplit(['/', '\\']).next().filter(|file| !matches!(*file, "-" | "<stdin>"));
-        let of_file = file.and_then(|file| file.split('.').next()).unwrap_or_default();
+
         let (is_alone, mut names) = (found.len() == 1, crate::ir::names::Namer::default());
         let entries = found.into_iter().map(|(found, stated)| {
             // The Tooling API puts a namespace before the name.
             let stated = stated.and_then(|name| name.rsplit("__").next());
-            let name = options.name.as_deref().filter(|_| is_alone).or(stated).unwrap_or(of_file);
+            let name = options.name.as_deref().filter(|_| is_alone).or(stated).unwrap_or(self.stem());
             Entry { found, name: if is_alone { name.into() } else { names.fresh(name) } }
         });
         entries.collect()
@@ -90,7 +95,7 @@ impl<'a> File<'a> {
 }
 
 impl Options {
-    fn accepts(&self, code: Code) -> bool {
+    pub(crate) fn accepts(&self, code: Code) -> bool {
         self.settings.0.findings.accept.contains(&code)
     }
 

@@ -8,4 +8,4 @@ pub mod read;
 pub mod write;
 
 pub use lower::lower;
-pub use raise::{data_object, data_objects, raise};
+pub use raise::{data_objects, raise};

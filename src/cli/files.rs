@@ -83,7 +83,7 @@ pub fn walk(folder: &Path, skipped: Option<&Path>) -> impl Iterator<Item = Resul
 }
 
 /// The endings that say what a file is, outermost first.
-const ENDINGS: &[&str] = &["json", "xml", "batchCalcJobDefinition", "dataKitObjectTemplate"];
+const ENDINGS: &[&str] = &["json", "xml", "batchCalcJobDefinition", "dataKitObjectTemplate", "flow"];
 
 /// The files below `folder` that can hold a definition, going by their names.
 pub fn candidates(folder: &Path, skipped: Option<&Path>) -> impl Iterator<Item = Result<PathBuf, Failure>> + use<> {

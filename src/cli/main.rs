@@ -4,6 +4,7 @@ mod args;
 mod convert;
 mod diff;
 mod files;
+mod migrate;
 mod rows;
 mod terminal;
 
@@ -11,7 +12,7 @@ use args::{Arguments, Command, Shared};
 use clap::{CommandFactory, Parser};
 use dpe_bdt::{Finding, Options, Project, Settings};
 use files::Failure;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use terminal::{Terminal, usage};
 
@@ -20,9 +21,10 @@ const DEFAULT_SETTINGS: &str = "dpe-bdt.toml";
 fn main() -> ExitCode {
     let Arguments { command, shared } = Arguments::parse();
     let mut terminal = Terminal::new(&shared);
-    match options(shared, &command) {
+    let settings = shared.config.clone().or(Some(PathBuf::from(DEFAULT_SETTINGS)).filter(|path| path.exists()));
+    match options(shared, settings.as_deref(), &command) {
         Ok(mut options) => {
-            let failure = dispatch(&command, &mut options, &mut terminal).err();
+            let failure = dispatch(&command, settings.as_deref(), &mut options, &mut terminal).err();
             terminal.report(failure.map(|failure| *failure));
         }
         Err(findings) => terminal.report(findings),
@@ -30,7 +32,12 @@ fn main() -> ExitCode {
     terminal.finish()
 }
 
-fn dispatch(command: &Command, options: &mut Options, terminal: &mut Terminal) -> Result<(), Failure> {
+fn dispatch(
+    command: &Command,
+    settings: Option<&Path>,
+    options: &mut Options,
+    terminal: &mut Terminal,
+) -> Result<(), Failure> {
     match command {
         Command::Convert(args) => convert::convert(args, options, terminal),
         Command::Check { paths } => {
@@ -49,19 +56,18 @@ fn dispatch(command: &Command, options: &mut Options, terminal: &mut Terminal) -
             clap_complete::generate(*shell, &mut Arguments::command(), "dpe-bdt", &mut script);
             terminal::print(&String::from_utf8_lossy(&script))
         }
-        _ => Ok(()), //TODO
+        Command::Migrate(args) => migrate::migrate(args, settings, options, terminal),
     }
 }
 
-fn options(shared: Shared, command: &Command) -> Result<Options, Vec<Finding>> {
+fn options(shared: Shared, settings: Option<&Path>, command: &Command) -> Result<Options, Vec<Finding>> {
     let mut options = Options::default();
     (options.variables, options.name, options.strict) = (shared.variables, shared.name, shared.strict);
-    let default = Some(Path::new(DEFAULT_SETTINGS)).filter(|path| path.exists());
-    if let Some(path) = shared.config.as_deref().or(default) {
+    if let Some(path) = settings {
         options.settings = Settings::parse(files::read(path).map_err(|failure| vec![*failure])?.input())?;
     }
     let (own, output) = match command {
-        Command::Migrate(args) => (Some(&*args.folder), Some(&*args.output)),
+        Command::Migrate(args) => (Some(&*args.folder).filter(|folder| folder.is_dir()), Some(&*args.output)),
         _ => (None, None),
     };
     if let Some(folder) = shared.project.as_deref().or(own) {

@@ -26,12 +26,25 @@ pub struct Terminal {
     status: Status,
     /// What the command did, for the closing line.
     pub headline: String,
+    /// What goes to standard output after the findings.
+    pub closing: String,
 }
 
 impl Terminal {
     pub fn new(shared: &Shared) -> Terminal {
         let (messages, is_strict) = (shared.messages, shared.strict);
-        Terminal { messages, is_strict, digest: Digest::default(), status: Status::Done, headline: String::new() }
+        Terminal {
+            messages,
+            is_strict,
+            digest: Digest::default(),
+            status: Status::Done,
+            headline: String::new(),
+            closing: String::new(),
+        }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.messages == Messages::Json
     }
 
     pub fn raise(&mut self, status: Status) {
@@ -66,7 +79,8 @@ impl Terminal {
             let text = format!("{entries}{}{separator}{}\n", self.headline, self.digest.summary());
             let _ = anstream::AutoStream::always(io::stderr()).write_all(text.as_bytes());
         }
-        ExitCode::from([0, 2, 1, 2][self.status as usize])
+        let status = print(&self.closing).map_or(Status::Trouble, |()| self.status);
+        ExitCode::from([0, 2, 1, 2][status as usize])
     }
 }
 

@@ -23,14 +23,13 @@ struct Explainer<'a> {
     changes: Vec<Change>,
 }
 
-/// The changes, and a listing of the first pipeline's facts as the node and the line of each.
 pub fn explain(
     pipelines: [&Pipeline; 2],
     matching: &Matching,
     differing: &Differing,
     ignores_empty_totals: bool,
     terms: &mut Terms,
-) -> (Vec<Change>, Vec<(String, String)>) {
+) -> Vec<Change> {
     let pardons = |side: usize| Pardons {
         bypassed: bypassed(pipelines[side], &matching.nodes[side]),
         merges_ids: true,
@@ -60,8 +59,7 @@ pub fn explain(
     for id in 0..pipelines[1].nodes.len() {
         explainer.node(id, &defined);
     }
-    let listing = explainer.listing();
-    (tidy(explainer.changes), listing)
+    tidy(explainer.changes)
 }
 
 /// The nodes that the other pipeline lacks, each with the input that carries what both have.
@@ -228,19 +226,5 @@ impl<'a> Explainer<'a> {
                 self.add(side, nodes[side], pair[side].map(|at| (nodes[side], at)).into_iter().collect(), change);
             }
         }
-    }
-
-    fn listing(&self) -> Vec<(String, String)> {
-        let (pipeline, speaker, mut lines) = (self.pipelines[0], self.speaker(0, [None; 2]), Vec::new());
-        for (node, meaning) in pipeline.nodes.iter().zip(&self.meanings[0]) {
-            let heading = format!("{} `{}`", kind_of(node, pipeline.format), node.origin.full_name());
-            let facts = meaning.facts.iter().map(|fact| format!("{}: {}", fact.topic, speaker.say(&fact.shown)));
-            let columns = meaning.columns.iter().enumerate().map(|(index, (column, fact))| match &node.op {
-                Op::Sink(sink) => format!("mapping: {} <- {}", sink.fields[index].target, speaker.say(&fact.shown)),
-                _ => format!("{} `{}`: {}", fact.topic, pipeline.symbols[*column].name, speaker.say(&fact.shown)),
-            });
-            lines.extend(facts.chain(columns).map(|line| (heading.clone(), line)));
-        }
-        lines
     }
 }

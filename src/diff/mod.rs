@@ -13,13 +13,13 @@ mod terms;
 mod words;
 
 use crate::ir::names::fold;
-use crate::ir::{Details, Format, NodeId, Op, Pipeline};
+use crate::ir::{Details, Format, Node, NodeId, Op, Pipeline};
 use explain::Differing;
 use matching::{Matching, pair_by};
 use meaning::{Meaning, Pardons, meanings};
 pub use report::{Affected, Change, Difference};
 use terms::Terms;
-pub use words::kind_of;
+pub use words::{describe, kind_of};
 
 pub fn match_up(pipelines: [&Pipeline; 2]) -> Matching {
     let mut terms = Terms::default();
@@ -44,8 +44,9 @@ pub fn compare(pipelines: [&Pipeline; 2], unknown: [&Details; 2], is_whole: bool
     let matching = matching::matching(pipelines, [&meanings[0], &meanings[1]], &terms);
     let (differing, is_same) = differing(pipelines, &meanings);
     if !is_same {
-        (difference.changes, difference.listing) =
-            explain::explain(pipelines, &matching, &differing, ignores_empty_totals, &mut terms);
+        let heading = |node: &Node| format!("{} `{}`", kind_of(node, pipelines[0].format), node.origin.full_name());
+        difference.listing = pipelines[0].nodes.iter().map(heading).zip(describe(pipelines[0])).collect();
+        difference.changes = explain::explain(pipelines, &matching, &differing, ignores_empty_totals, &mut terms);
         if difference.changes.is_empty() {
             difference.changes.push(Change::new("the nodes are connected differently", [None, None]));
         }

@@ -19,9 +19,9 @@ pub struct Difference {
     pub cosmetic: Vec<Change>,
     /// What one side has no place for, and so was not compared.
     pub uncompared: Vec<String>,
-    /// The first definition's facts: each line with the heading of its node.
+    /// The first definition's canonical text: each node's heading and lines.
     #[serde(skip)]
-    pub(crate) listing: Vec<(String, String)>,
+    pub(crate) listing: Vec<(String, Vec<String>)>,
 }
 
 /// One thing that was changed, added or removed.
@@ -168,8 +168,8 @@ impl Difference {
     /// A patch from the first definition's canonical text to the second's. It is empty if they are the same.
     pub fn to_unified(&self) -> String {
         let mut nodes = indexmap::IndexMap::<String, [Vec<String>; 2]>::default();
-        for (heading, line) in &self.listing {
-            nodes.entry(heading.clone()).or_default().iter_mut().for_each(|lines| lines.push(line.clone()));
+        for (heading, own) in &self.listing {
+            nodes.entry(heading.clone()).or_default().iter_mut().for_each(|lines| lines.extend_from_slice(own));
         }
         for change in &self.changes {
             let [old, new] = nodes.entry(change.heading()).or_default();

@@ -1,6 +1,7 @@
 //! Facts in the user's words.
 
-use super::meaning::Shown;
+use super::meaning::{Pardons, Shown, meanings};
+use super::terms::Terms;
 use crate::formula::vocabulary::{BDT, DPE, Vocabulary};
 use crate::formula::{Dialect, Raiser};
 use crate::ir::*;
@@ -29,6 +30,22 @@ pub fn kind_of(node: &Node, format: Format) -> &'static str {
         Op::Sink(_) => "output",
         Op::Opaque(_) => "node",
     }
+}
+
+/// For each node, one line per thing that it says.
+pub fn describe(pipeline: &Pipeline) -> Vec<Vec<String>> {
+    let speaker = Speaker { pipeline, format: pipeline.format, names: FxHashMap::default() };
+    let nodes = pipeline.nodes.iter().zip(meanings(pipeline, &mut Terms::default(), &Pardons::default())).map(
+        |(node, meaning)| {
+            let facts = meaning.facts.iter().map(|fact| format!("{}: {}", fact.topic, speaker.say(&fact.shown)));
+            let columns = meaning.columns.iter().enumerate().map(|(index, (column, fact))| match &node.op {
+                Op::Sink(sink) => format!("mapping: {} <- {}", sink.fields[index].target, speaker.say(&fact.shown)),
+                _ => format!("{} `{}`: {}", fact.topic, pipeline.symbols[*column].name, speaker.say(&fact.shown)),
+            });
+            facts.chain(columns).collect()
+        },
+    );
+    nodes.collect()
 }
 
 impl Speaker<'_> {

@@ -167,7 +167,7 @@ codes! {
         "Rename or remove one of them, or point its output elsewhere under [definitions.NAME.outputs.NODE].";
     Staged "W0401" "Writeback is staged"
         "A transform cannot make this write, so it overwrites a staging object. A companion DPE reads that and writes back."
-        "Run `dpe-bdt migrate` to get the companion DPE and the order of steps.";
+        "Deploy and run the companion DPE from `dpe-bdt migrate`, as its runbook says.";
     LaggingCopy "W0402" "Reads a copy of what it writes"
         "The DPE read live CRM rows. The transform reads a data stream, which lacks the last run's writes until it is refreshed."
         "Refresh the data stream before each run.";

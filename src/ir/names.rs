@@ -36,6 +36,11 @@ pub fn cut(name: &str, limit: usize) -> &str {
     name[..name.floor_char_boundary(limit)].trim_end_matches('_')
 }
 
+/// The node that a box serves: a writer names the boxes that it adds after that node.
+pub fn served(name: &str, is_node: impl Fn(&str) -> bool) -> Option<&str> {
+    std::iter::once(name).chain(name.rmatch_indices('_').map(|(at, _)| &name[..at])).find(|stem| is_node(stem))
+}
+
 /// Hands out names that differ from each other by more than case.
 #[derive(Clone, Debug)]
 pub struct Namer {

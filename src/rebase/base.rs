@@ -63,7 +63,7 @@ impl<'a> Base<'a> {
     pub fn learn_helpers(&mut self, unedited: &Pipeline) {
         let own: rustc_hash::FxHashSet<_> = self.original.nodes.iter().map(|node| node.origin.name.as_str()).collect();
         for name in unedited.nodes.iter().map(|node| &node.origin.name).filter(|name| !own.contains(name.as_str())) {
-            let served = name.rmatch_indices('_').map(|(at, _)| &name[..at]).find(|stem| own.contains(stem));
+            let served = names::served(name, |stem| own.contains(stem));
             self.helpers.extend(served.map(|served| (name.clone(), served.into())));
         }
     }

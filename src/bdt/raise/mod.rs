@@ -16,7 +16,7 @@ use crate::ir::{Name, Node, Op, Origin, Pipeline, Sink, Source, WriteMode};
 use crate::syntax::model::{Any, Map, Model, Text};
 use columns::Columns;
 use compact_str::format_compact;
-pub use objects::{data_object, data_objects};
+pub use objects::data_objects;
 use std::rc::Rc;
 
 /// What a reader of a raised node sees.

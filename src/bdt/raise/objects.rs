@@ -11,7 +11,7 @@ pub fn data_objects<'p>(pipeline: &'p Pipeline, findings: &mut Findings) -> Vec<
     pipeline.sinks().map(|(origin, sink)| data_object(origin, sink, &pipeline.symbols, findings)).collect()
 }
 
-pub fn data_object<'p>(origin: &Origin, sink: &'p Sink, symbols: &Symbols, findings: &mut Findings) -> DataObject<'p> {
+fn data_object<'p>(origin: &Origin, sink: &'p Sink, symbols: &Symbols, findings: &mut Findings) -> DataObject<'p> {
     findings.enter(&origin.id);
     let with_role = |role| {
         sink.fields.iter().filter(move |mapping| mapping.role == role).map(|mapping| Text::new(&*mapping.target))

@@ -166,6 +166,10 @@ impl Raiser<'_, '_> {
     }
 
     fn hierarchy(&mut self, tree: &Hierarchy, mut input: Fields) -> Fields {
+        if self.pipeline.format == Format::Bdt && !tree.rollups.is_empty() {
+            let message = "Salesforce lists hierarchy aggregation as missing from the Data Cloud runtime";
+            self.findings.add(Code::HierarchyShape, self.origin.span, message);
+        }
         let path = tree.path.map(|path| self.declare(path, &mut input)).unwrap_or_default();
         let rollups = tree.rollups.iter().map(|rollup| model::Rollup {
             field: rollup.of.map_or("*".into(), |of| input.alias(of)).into(),
