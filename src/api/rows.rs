@@ -110,11 +110,10 @@ fn run_one(
             fail(Code::NotComputed, Some(name), format!("`{name}` depends on {obstacle}"));
             return None;
         }
-        let mut order: Vec<_> = table.rows().collect();
-        order.sort_by_key(|row| table.tag(*row));
+
         let columns: Vec<_> = fields.iter().map(|mapping| table.cells(mapping.column)).collect();
         let header = fields.iter().map(|mapping| Value::Text(mapping.target.clone())).collect();
-        let rows = order.iter().map(|row| columns.iter().map(|cells| cells[*row as usize].clone()).collect::<Vec<_>>());
+        let rows = (0..table.len()).map(|row| columns.iter().map(|cells| cells[row].clone()).collect::<Vec<_>>());
         let csv = csv::write(std::iter::once(header).chain(rows));
         Some(OutputRows { name: name.to_string(), target: output.own.target.name.to_string(), rows: table.len(), csv })
     });

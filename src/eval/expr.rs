@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::functions::{apply, compare};
-use super::table::{Table, scramble};
+use super::table::{Table, at, scramble};
 use crate::ir::{Expr, Function, Type, Value};
 use Function::*;
 use compact_str::format_compact;
@@ -62,6 +62,11 @@ impl Evaluator<'_> {
             Expr::Literal(value) => value.clone(),
             Expr::Column(column) => table.cell(*column, row).clone(),
             Expr::Variable(variable) => self.variables.get(variable.0 as usize).cloned().unwrap_or_default(),
+            Expr::Call(function, _) if function.is_window() => self
+                .windows
+                .borrow()
+                .get(&std::ptr::from_ref(expr))
+                .map_or(Value::Null, |values| at(values, row).clone()),
             Expr::Call(function, args) => self.call(*function, args, table, row),
             Expr::Foreign(_) => Value::Null,
         }

@@ -13,7 +13,8 @@ pub use expr::without_ids;
 use group::Frames;
 use jiff::civil::DateTime;
 use rust_decimal::RoundingStrategy;
-use std::cell::Cell;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use table::{Table, scramble};
@@ -26,6 +27,8 @@ pub struct Evaluator<'p> {
     /// The most rows that one node may put out.
     limit: usize,
     ids: Cell<u64>,
+    /// The values of the current formula's window calls.
+    windows: RefCell<FxHashMap<*const Expr, Vec<Value>>>,
 }
 
 /// The node that would put out more rows than the limit.
@@ -57,7 +60,7 @@ pub fn obstacles(pipeline: &Pipeline) -> Vec<Option<Name>> {
 
 impl<'p> Evaluator<'p> {
     pub fn new(pipeline: &'p Pipeline, now: DateTime, variables: Vec<Value>, limit: usize) -> Self {
-        Evaluator { pipeline, now, variables, limit, ids: Cell::new(0) }
+        Evaluator { pipeline, now, variables, limit, ids: Cell::new(0), windows: RefCell::default() }
     }
 
     /// Hands the rows of each node that `is_wanted` accepts to `visit`, in order. A sink's rows are its input's.
@@ -114,7 +117,7 @@ impl<'p> Evaluator<'p> {
     fn compute(&self, compute: &Compute, mut table: Table) -> Option<Table> {
         for Formula { column, expr, .. } in &compute.formulas {
             let mut values = match (&compute.window, expr.operand_of(Function::Explode)) {
-                (Some(window), list) if expr.has_window() => self.over(window, list.unwrap_or(expr), table.clone()),
+                (Some(window), list) if expr.has_window() => self.over(window, list.unwrap_or(expr), &table),
                 (_, list) => self.values(list.unwrap_or(expr), &table),
             };
             if expr.multiplies_rows() {
@@ -134,18 +137,17 @@ impl<'p> Evaluator<'p> {
         Some(table)
     }
 
-    /// Computes each window call into a column of its own, and then the formula around them.
-    fn over(&self, window: &Window, expr: &Expr, mut table: Table) -> Vec<Value> {
-        let (frames, mut expr, mut spare) = (Frames::new(window, &table), expr.clone(), u32::MAX);
-        expr.walk_mut(&mut |call| {
+    /// Computes each window call for all rows, and then the formula around them.
+    fn over(&self, window: &Window, expr: &Expr, table: &Table) -> Vec<Value> {
+        let (frames, mut results) = (Frames::new(window, table), FxHashMap::default());
+        expr.walk(&mut |call| {
             if let Some(function) = call.function().filter(|function| function.is_window()) {
-                let argument = call.args().first().map(|argument| self.values(argument, &table)).unwrap_or_default();
-                spare -= 1;
-                table.columns.insert(ColumnId(spare), Rc::new(frames.apply(function, &argument)));
-                *call = Expr::Column(ColumnId(spare));
+                let argument = call.args().first().map(|argument| self.values(argument, table)).unwrap_or_default();
+                results.insert(std::ptr::from_ref(call), frames.apply(function, &argument));
             }
         });
-        self.values(&expr, &table)
+        self.windows.replace(results);
+        self.values(expr, table)
     }
 
     fn explode(&self, table: &Table, lists: &[Value]) -> Option<(Table, Vec<Value>)> {
