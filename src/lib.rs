@@ -17,6 +17,8 @@ mod eval;
 mod finding;
 mod formula;
 mod ir;
+#[cfg(test)]
+mod manual;
 mod migrate;
 mod org;
 mod passes;

@@ -163,7 +163,7 @@ codes! {
         "The edited transform says something that the original DPE cannot be made to say without a guess."
         "Give the setting or the value that the message names, or make the edit in the DPE.";
     ProjectClash "E0312" "Definitions clash"
-        "Two definitions of a project get one name, write one object, or each need the other to run first."
+        "Two definitions of a project have one name, or their transforms would write one object."
         "Rename or remove one of them, or point its output elsewhere under [definitions.NAME.outputs.NODE].";
     Staged "W0401" "Writeback is staged"
         "A transform cannot make this write, so it overwrites a staging object. A companion DPE reads that and writes back."

@@ -195,6 +195,16 @@ impl Form {
         }
     }
 
+    /// The form as the manual shows it.
+    #[cfg(test)]
+    pub fn spelling(&self) -> String {
+        if self.text != OP {
+            return self.text.to_owned();
+        }
+        let holes = (0..*self.function.arity().start()).map(|index| Term::leaf(Head::Hole(index)));
+        super::print::print(&Term::operator(self.function, holes.collect::<Vec<_>>()), self.dialect)
+    }
+
     /// The counts of arguments that the form takes, unless it is a template that matches more than a plain call.
     pub(super) fn arity(&self) -> Option<std::ops::RangeInclusive<usize>> {
         match self.template() {

@@ -2,7 +2,7 @@
 //!
 //! Building a built expression again changes nothing, so a pass can substitute and then rebuild.
 
-use super::{Expr, Function, Param, Symbols, Type, Value};
+use super::{Basis, Expr, Function, Param, Symbols, Type, Value};
 use crate::finding::Code;
 use Function::*;
 
@@ -37,7 +37,9 @@ impl<'a> Builder<'a> {
     /// Calls `function` on arguments that are built already.
     pub fn call(&mut self, function: Function, args: impl Into<Vec<Expr>>) -> Expr {
         let mut args = args.into();
-        if function.is_cast() {
+        // Where text is only assumed, a conversion to text may well be needed.
+ let is_assumed = |arg: &Expr| arg.column().is_some_and(|column| self.symbols[column].basis == Basis::Default);
+ if function.is_cast() && !(function == ToText && is_assumed(&args[0]) && self.ty(&args[0]) == Type::Text) {
             return self.cast(args.swap_remove(0), function.result());
         }
         let function = self.overload(function, &mut args);

@@ -15,7 +15,10 @@ impl Builder<'_> {
             (Not, _) => self.negation(args.swap_remove(0)),
             (Case, _) => self.case(args),
             (Concat | Coalesce | Least | Greatest, [_]) => args.swap_remove(0),
-            (Coalesce, [first, ..]) if first.is_never_null() => args.swap_remove(0),
+            (Coalesce, [most @ .., _]) if let Some(last) = most.iter().position(Expr::is_never_null) => {
+ args.truncate(last + 1);
+ self.simplify(function, args)
+ }
             (Concat | Coalesce | Least | Greatest, _) => Expr::Call(function, flatten(function, args)),
             (Equal | NotEqual, [_, Expr::Literal(Value::Boolean(flag))]) if self.ty(&args[0]) == Type::Boolean => {
                 let holds = *flag == (function == Equal);
@@ -40,7 +43,9 @@ impl Builder<'_> {
             {
                 a.checked_mul(*b).map_or_else(|| Expr::Call(function, args), Expr::number)
             }
-            (Round, [_]) => Expr::call(Round, [args.swap_remove(0), Expr::number(0)]),
+            (Year, [Expr::Literal(Value::Date(date))]) => Expr::number(date.year()),
+(Month, [Expr::Literal(Value::Date(date))]) => Expr::number(date.month()),
+(Round, [_]) => Expr::call(Round, [args.swap_remove(0), Expr::number(0)]),
             (Truncate, _) => self.truncation(args),
             (Substring, [_, start, ..]) if start.as_whole() == Some(0) => {
                 args[1] = Expr::number(1);

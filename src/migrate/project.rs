@@ -36,28 +36,26 @@ fn converted(migration: &Migration) -> Option<&Sound> {
     migration.sound.as_ref().filter(|_| migration.texts.is_some())
 }
 
+/// What a definition takes for itself in the org: each a kind of thing and its name.
+fn claims(migration: &Migration) -> Vec<(&'static str, Name)> {
+    let mut claims = vec![("definition name", migration.assessment.name.as_str().into())];
+    if let Some((sound, texts)) = migration.sound.as_ref().zip(migration.texts.as_ref()) {
+        claims.extend(texts.companion.as_ref().map(|_| ("definition name", companion::name(&sound.original.name))));
+        claims.push(("transform name", sound.transform()));
+        claims.extend(sound.converted.sinks().map(|(_, sink)| ("output object", sink.target.name.clone())));
+    }
+    claims
+}
+
 pub fn check_clashes(migrations: &mut [Migration], options: &Options) {
-    let claims = group(migrations, |migration| {
-        let mut claims = vec![(0, fold(&migration.assessment.name), "the name")];
-        let Some(sound) = converted(migration) else { return claims };
-        claims.push((1, fold(&sound.transform()), "the transform name"));
-        claims.extend(sound.converted.sinks().map(|(_, sink)| (2, fold(&sink.target.name), "the output object")));
-        claims.extend(
-            sound
-                .converted
-                .sinks()
-                .any(|(_, sink)| sink.staged_for.is_some())
-                .then(|| (0, fold(&companion::name(&sound.original.name)), "the name")),
-        );
-        claims
-    });
-    let mut told = BTreeSet::new();
-    for ((_, name, what), rivals) in claims.iter().filter(|(_, rivals)| rivals.len() > 1) {
-        for &index in rivals {
-            let other = rivals[usize::from(rivals[0] == index)];
+    let claimants = group(migrations, |one| claims(one).iter().map(|(what, name)| (*what, fold(name))).collect());
+    for index in 0..migrations.len() {
+        let mut told = BTreeSet::new();
+        for (what, name) in claims(&migrations[index]) {
             // Two definitions of one name also clash in everything that is named after them.
-            if told.insert((index, other)) {
-                let message = format!("{what} `{name}` is also claimed by `{}`", migrations[other].assessment.file);
+            let rival = claimants[&(what, fold(&name))].iter().find(|other| **other != index);
+            if let Some(rival) = rival.filter(|rival| told.insert(**rival)) {
+                let message = format!("the {what} `{name}` is also claimed by `{}`", migrations[*rival].assessment.file);
                 add(&mut migrations[index], Code::ProjectClash, message, options);
             }
         }

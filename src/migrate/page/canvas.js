@@ -75,8 +75,27 @@ class Canvas {
     const zoom = (/** @type {number} */ factor) => () => this.zoom(factor, this.surface.clientWidth / 2, this.surface.clientHeight / 2);
     const controls = [button("−", zoom(0.8)), button("+", zoom(1.25)), button("Fit", () => this.frame(nodes, 0))];
     const count = html("span", { class: "faint" }, nodes.length ? `${nodes.length} nodes` : "none");
-    this.element = html("div", {}, html("div", { class: "bar" }, html("strong", {}, title), count, ...controls), this.surface);
+    this.porthole = svg("rect", { class: "porthole" });
+    this.element = html("div", {}, html("div", { class: "bar" }, html("strong", {}, title), count, ...controls), this.surface, this.drawMap());
     this.listen(choose);
+  }
+
+  /** The whole graph in small, with a frame around what the surface shows. A click moves that frame. */
+  drawMap() {
+    const width = Math.max(1, ...this.nodes.map((node) => node.column + 1)) * BOX.across;
+    const height = Math.max(1, ...this.nodes.map((node) => node.row + 1)) * BOX.down;
+    const map = svg("svg", { class: "map", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" });
+    for (const { kind, column, row } of this.nodes) {
+      map.append(svg("rect", { class: kind, x: column * BOX.across, y: row * BOX.down, width: BOX.width, height: BOX.height }));
+    }
+    map.append(this.porthole);
+    map.addEventListener("click", (event) => {
+      const [frame, { scale }] = [map.getBoundingClientRect(), this.view];
+      const x = this.surface.clientWidth / 2 - ((event.clientX - frame.left) / frame.width) * width * scale;
+      const y = this.surface.clientHeight / 2 - ((event.clientY - frame.top) / frame.height) * height * scale;
+      this.move({ x, y, scale });
+    });
+    return map;
   }
 
   /** @param {(origin: string) => void} choose */
@@ -104,6 +123,8 @@ class Canvas {
   move(view) {
     this.view = view;
     this.layer.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+    const [x, y, width, height] = [-view.x, -view.y, this.surface.clientWidth, this.surface.clientHeight].map((length) => length / view.scale);
+    fill(this.porthole, { x, y, width, height }, []);
   }
 
   /**
@@ -146,7 +167,7 @@ class Canvas {
     const own = this.nodes.filter((node) => node.origin === origin);
     for (const [index, box] of this.boxes.entries()) box.classList.toggle("lit", own.includes(this.nodes[index]));
     for (const link of this.links) link.path.classList.toggle("lit", link.ends.some((end) => own.includes(end)));
-    const main = own.find((node) => node.name === origin) ?? this.nodes.find((node) => node.column === 0);
+    const main = own.find((node) => node.name === origin);
     this.frame(own.length ? own : this.nodes, LEGIBLE, main);
     return own;
   }

@@ -18,7 +18,8 @@ function graphs(definition) {
   }
   picker.addEventListener("input", () => choose(picker.value));
   const hint = html("span", { class: "faint" }, "or click one. Drag to pan, scroll to zoom. The conversion adds the dashed boxes.");
-  const pair = html("div", { class: "pair" }, ...canvases.map((canvas) => canvas.element));
+  const rows = Math.max(0, ...[...definition.dpe, ...definition.bdt].map((node) => node.row + 1));
+  const pair = html("div", { class: "pair", style: `--height: ${Math.min(460, 110 + rows * BOX.down)}px` }, ...canvases.map((canvas) => canvas.element));
   return { element: html("section", {}, html("div", { class: "bar" }, picker, hint), pair, notes, details), choose };
 }
 
@@ -29,7 +30,7 @@ function rowChecks({ outputs, data_sets, branches, branches_reached }) {
     {},
     html("h2", {}, "Rows"),
     html("p", { class: "faint" }, `${data_sets} generated data sets reached ${branches_reached} of ${branches} filter branches.`),
-    list(outputs.map((output) => [badge(output.agreement), " ", prose(`\`${output.name}\` to \`${output.target}\`: ${output.reason ?? `${output.rows} rows`}`)])),
+    list(outputs.map((output) => [badge(output.agreement), " ", prose(`\`${output.name}\` to \`${output.target}\`: ${output.reason ?? `rows compared: ${output.rows}`}`)])),
   );
 }
 

@@ -56,7 +56,7 @@ function definitionTable() {
   }
   for (const control of [search, verdict]) control.addEventListener("input", show);
   show();
-  return [html("div", { class: "bar" }, search, verdict), html("table", {}, html("thead", {}, html("tr", {}, ...headings)), body)];
+  return [html("div", { class: "bar" }, search, verdict), html("table", { id: "definitions" }, html("thead", {}, html("tr", {}, ...headings)), body)];
 }
 
 /**

@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<BatchCalcJobDefinition xmlns="http://soap.sforce.com/2006/04/metadata">
+    <datasources>
+        <fields>
+            <alias>Id</alias>
+            <dataType>Text</dataType>
+            <name>Id</name>
+        </fields>
+        <fields>
+            <alias>Name</alias>
+            <dataType>Text</dataType>
+            <name>Name</name>
+        </fields>
+        <label>Accounts</label>
+        <name>Accounts</name>
+        <sourceName>Account</sourceName>
+        <type>StandardObject</type>
+    </datasources>
+    <executionPlatformType>CRMA</executionPlatformType>
+    <isTemplate>false</isTemplate>
+    <label>Unnamed</label>
+    <processType>DataProcessingEngine</processType>
+    <status>Inactive</status>
+    <writebacks>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Id</sourceFieldName>
+            <targetFieldName>Id</targetFieldName>
+        </fields>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Name</sourceFieldName>
+            <targetFieldName>Name</targetFieldName>
+        </fields>
+        <label>Update Accounts</label>
+        <name>Update_Accounts</name>
+        <operationType>Update</operationType>
+        <sourceName>Accounts</sourceName>
+        <storageType>sObject</storageType>
+        <targetObjectName>Account</targetObjectName>
+    </writebacks>
+</BatchCalcJobDefinition>

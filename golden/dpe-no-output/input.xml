@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<BatchCalcJobDefinition xmlns="http://soap.sforce.com/2006/04/metadata">
+    <datasources>
+        <fields>
+            <alias>Id</alias>
+            <dataType>Text</dataType>
+            <name>Id__c</name>
+        </fields>
+        <fields>
+            <alias>Donor</alias>
+            <dataType>Text</dataType>
+            <name>Donor__c</name>
+        </fields>
+        <fields>
+            <alias>Amount</alias>
+            <dataType>Numeric</dataType>
+            <name>Amount__c</name>
+        </fields>
+        <fields>
+            <alias>Status</alias>
+            <dataType>Text</dataType>
+            <name>Status__c</name>
+        </fields>
+        <fields>
+            <alias>Day</alias>
+            <dataType>Date</dataType>
+            <name>Day__c</name>
+        </fields>
+        <label>Gifts</label>
+        <name>Gifts</name>
+        <sourceName>Gift__dll</sourceName>
+        <type>DataLakeObject</type>
+    </datasources>
+    <executionPlatformType>CDP</executionPlatformType>
+    <isTemplate>false</isTemplate>
+    <label>Nothing written</label>
+    <processType>DataProcessingEngine</processType>
+    <status>Inactive</status>
+</BatchCalcJobDefinition>

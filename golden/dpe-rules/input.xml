@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<BatchCalcJobDefinition xmlns="http://soap.sforce.com/2006/04/metadata">
+    <datasources>
+        <fields>
+            <alias>One</alias>
+            <dataType>Text</dataType>
+            <name>A_Field_Name_That_Is_Longer_Than_The_Limit_1__c</name>
+        </fields>
+        <fields>
+            <alias>Two</alias>
+            <dataType>Text</dataType>
+            <name>A_Field_Name_That_Is_Longer_Than_The_Limit_2__c</name>
+        </fields>
+        <fields>
+            <alias>Several</alias>
+            <dataType>MultiValue</dataType>
+            <name>Choices__c</name>
+        </fields>
+        <label>Long</label>
+        <name>Long</name>
+        <sourceName>An_Object_Whose_Name_Is_Longer_Than_The_Limit__c</sourceName>
+        <type>StandardObject</type>
+    </datasources>
+    <executionPlatformType>CRMA</executionPlatformType>
+    <isTemplate>false</isTemplate>
+    <label>Data Cloud rules</label>
+    <processType>DataProcessingEngine</processType>
+    <status>Inactive</status>
+    <writebacks>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>One</sourceFieldName>
+            <targetFieldName>One__c</targetFieldName>
+        </fields>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Two</sourceFieldName>
+            <targetFieldName>Two__c</targetFieldName>
+        </fields>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Several</sourceFieldName>
+            <targetFieldName>Several__c</targetFieldName>
+        </fields>
+        <label>Write Model</label>
+        <name>Write_Model</name>
+        <operationType>Upsert</operationType>
+        <sourceName>Long</sourceName>
+        <storageType>DataModelObject</storageType>
+        <targetObjectName>Result__dlm</targetObjectName>
+    </writebacks>
+</BatchCalcJobDefinition>

@@ -1,0 +1,10 @@
+//! The tests that use the product from outside, as one program so that it is linked once.
+//!
+//! An ignored test needs the corpus or another program; `.ci/run` runs them all.
+
+mod faults;
+mod generate;
+mod golden;
+mod harness;
+mod properties;
+mod spark;
