@@ -131,7 +131,7 @@
         <expressionFields>
             <alias>Is_True</alias>
             <dataType>Boolean</dataType>
-            <expression>IF(ISNULL({F_c}), ISNULL({F_c}) &amp;&amp; ISNULL(true), {F_c})</expression>
+            <expression>IF(ISNULL({F_c}), false, {F_c})</expression>
         </expressionFields>
         <expressionFields>
             <alias>First_Known</alias>

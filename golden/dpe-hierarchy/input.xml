@@ -54,7 +54,7 @@
         <name>Tree</name>
         <parentFieldName>Parent</parentFieldName>
         <selfFieldName>Donor_Id</selfFieldName>
-        <sourceName>Above</sourceName>
+        <sourceName>Donors</sourceName>
     </hierarchyPaths>
     <isTemplate>false</isTemplate>
     <label>Hierarchy</label>
@@ -71,6 +71,20 @@
             <runtimeParameter>false</runtimeParameter>
             <sourceFieldName>Ancestors</sourceFieldName>
             <targetFieldName>Ancestors__c</targetFieldName>
+        </fields>
+        <label>Write Ancestors</label>
+        <name>Write_Ancestors</name>
+        <operationType>Overwrite</operationType>
+        <sourceName>Above</sourceName>
+        <storageType>DataLakeObject</storageType>
+        <targetObjectName>Ancestors__dll</targetObjectName>
+    </writebacks>
+    <writebacks>
+        <fields>
+            <fieldType>PrimaryKey</fieldType>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Donor_Id</sourceFieldName>
+            <targetFieldName>Donor_Id__c</targetFieldName>
         </fields>
         <fields>
             <runtimeParameter>false</runtimeParameter>

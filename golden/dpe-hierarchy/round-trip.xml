@@ -58,7 +58,7 @@
         <name>Tree</name>
         <parentFieldName>Parent_c</parentFieldName>
         <selfFieldName>Id_c</selfFieldName>
-        <sourceName>Above</sourceName>
+        <sourceName>Donors</sourceName>
     </hierarchyPaths>
     <isTemplate>false</isTemplate>
     <label>input</label>
@@ -74,6 +74,20 @@
             <runtimeParameter>false</runtimeParameter>
             <sourceFieldName>Ancestors</sourceFieldName>
             <targetFieldName>Ancestors__c</targetFieldName>
+        </fields>
+        <isChangedRow>false</isChangedRow>
+        <label>Write Ancestors</label>
+        <name>Write_Ancestors</name>
+        <operationType>Overwrite</operationType>
+        <sourceName>Above</sourceName>
+        <storageType>DataLakeObject</storageType>
+        <targetObjectName>Ancestors__dll</targetObjectName>
+    </writebacks>
+    <writebacks>
+        <fields>
+            <runtimeParameter>false</runtimeParameter>
+            <sourceFieldName>Id_c</sourceFieldName>
+            <targetFieldName>Donor_Id__c</targetFieldName>
         </fields>
         <fields>
             <runtimeParameter>false</runtimeParameter>

@@ -126,7 +126,7 @@
         <name>Write_Json</name>
         <sourceName>Gifts</sourceName>
         <storageType>Json</storageType>
-        <targetObjectName>Result</targetObjectName>
+        <targetObjectName>Answer</targetObjectName>
     </writebacks>
     <writebacks>
         <fields>

@@ -93,7 +93,7 @@ fn confirm(text: &str, name: &str, (edited, typed): (&Loaded, &Pipeline), option
         .into_iter()
         .filter(Finding::is_error)
         .map(|problem| (problem.node, format!("in the DPE, {}", problem.message)));
-    let changes = result.map(|result| diff_pair([&result, edited], options).changes).unwrap_or_default();
+    let changes = result.map(|result| diff_pair([&result, edited], true, options).changes).unwrap_or_default();
     for (node, problem) in broken.chain(changes.into_iter().map(|change| (change.node, change.message))) {
         let node = node.unwrap_or_default();
         let origin = typed.nodes.iter().map(|own| &own.origin).find(|origin| origin.name == node);

@@ -25,7 +25,7 @@ pub fn diff(a: Input, b: Input, options: &Options) -> Outcome<Vec<Difference>> {
     let [Some(own), Some(other)] = loaded else { return Outcome { value: Vec::new(), findings } };
     let differences = pair_up(&own, &other).into_iter().map(|pair| match pair {
         [Some(own), Some(other)] => {
-            Difference { a: a.name.into(), b: b.name.into(), ..diff_pair([own, other], options) }
+            Difference { a: a.name.into(), b: b.name.into(), ..diff_pair([own, other], false, options) }
         }
         [own, other] => Difference::of_lone(
             own.or(other).map_or("", |one| &one.untyped.name),
@@ -35,7 +35,7 @@ pub fn diff(a: Input, b: Input, options: &Options) -> Outcome<Vec<Difference>> {
     Outcome { value: differences.collect(), findings }
 }
 
-pub(crate) fn diff_pair(definitions: [&Loaded; 2], options: &Options) -> Difference {
+pub(crate) fn diff_pair(definitions: [&Loaded; 2], trusts_parameters: bool, options: &Options) -> Difference {
     let (catalog, ignored) = (catalog(&definitions, options), &mut Findings::default());
     let mut pipelines = definitions.map(|definition| definition.typed(&catalog, options));
     let needs =
@@ -47,7 +47,8 @@ pub(crate) fn diff_pair(definitions: [&Loaded; 2], options: &Options) -> Differe
         catalog.lend(pipeline, options.org());
         uncompared.extend(left_out(pipeline));
     }
-    let mut difference = compare(pipelines.each_ref(), definitions.map(|definition| &definition.unknown), is_whole);
+    let mut difference =
+        compare(pipelines.each_ref(), definitions.map(|definition| &definition.unknown), is_whole, trusts_parameters);
     difference.uncompared.extend(uncompared);
     difference
 }

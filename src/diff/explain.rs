@@ -27,14 +27,13 @@ pub fn explain(
     pipelines: [&Pipeline; 2],
     matching: &Matching,
     differing: &Differing,
-    ignores_empty_totals: bool,
+    usual: &Pardons,
     terms: &mut Terms,
 ) -> Vec<Change> {
     let pardons = |side: usize| Pardons {
         bypassed: bypassed(pipelines[side], &matching.nodes[side]),
         merges_ids: true,
-        ignores_empty_totals,
-        ..Pardons::default()
+        ..usual.clone()
     };
     let (own, mut theirs) = (meanings(pipelines[0], terms, &pardons(0)), pardons(1));
     let defined: FxHashMap<_, _> = own
@@ -180,17 +179,30 @@ impl<'a> Explainer<'a> {
     fn facts(&mut self, nodes: [NodeId; 2]) {
         let facts = [0, 1].map(|side| self.meanings[side][nodes[side]].facts.clone());
         let mut pairs = Vec::new();
-        let rest = pair_by(
+        let mut rest = pair_by(
             facts.each_ref().map(|facts| facts.iter().collect()),
             false,
             |_, fact| Some((fact.topic, fact.term)),
             |_, _| {},
         );
+        let speakers = [0, 1].map(|side| self.speaker(side, nodes.map(Some)));
+        // Criteria that were regrouped, as when AND became OR, are one change.
+        let is_criterion = |fact: &&Fact| fact.topic == "criterion";
+        let counts = rest.each_ref().map(|facts| facts.iter().copied().filter(is_criterion).count());
+        if counts[0] != counts[1] && !counts.contains(&0) {
+            let said = |side: usize| {
+                rest[side]
+                    .extract_if(.., |fact| is_criterion(fact))
+                    .map(|fact| format!("({})", speakers[side].say(&fact.shown)))
+                    .collect::<Vec<_>>()
+            };
+            let texts = [0, 1].map(said).map(|parts| Some(parts.join(" and ")));
+            self.add(1, nodes[1], self.reach[1].fields(nodes[1], None), Change::new("criterion", texts));
+        }
         let [removed, added] = pair_by(rest, false, |_, fact| Some(fact.topic), |a, b| pairs.push([Some(a), Some(b)]));
         pairs.extend(
             removed.into_iter().map(|fact| [Some(fact), None]).chain(added.into_iter().map(|fact| [None, Some(fact)])),
         );
-        let speakers = [0, 1].map(|side| self.speaker(side, nodes.map(Some)));
         for pair in pairs {
             let topic = pair[0].or(pair[1]).map_or("", |fact| fact.topic);
             let texts = [0, 1].map(|side| pair[side].map(|fact| speakers[side].say(&fact.shown)));

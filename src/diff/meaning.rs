@@ -6,6 +6,7 @@ use crate::ir::flow::Flow;
 use crate::ir::names::fold;
 use crate::ir::*;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// One thing that a node says.
@@ -45,7 +46,7 @@ pub struct Meaning<'p> {
 }
 
 /// What to take in place of a pipeline's own terms, so that a change shows where it arises and not again downstream.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pardons {
     /// Nodes that count as passing on one of their inputs.
     pub bypassed: FxHashMap<NodeId, usize>,
@@ -55,6 +56,10 @@ pub struct Pardons {
     pub merges_ids: bool,
     /// Whether an aggregate without groupings counts as one that groups by a constant.
     pub ignores_empty_totals: bool,
+    /// Whether fields' aliases tell apart the branches of an append that nothing else does. Otherwise their order does.
+    pub trusts_aliases: bool,
+    /// Whether the parameter row is taken to exist, so that it does not matter where it is joined.
+    pub trusts_parameters: bool,
 }
 
 #[derive(Clone, Default)]
@@ -63,6 +68,7 @@ struct State {
     columns: FxHashMap<ColumnId, Term>,
     /// If the rows are an append's: its branches, in the order of the arguments of its columns' terms.
     branches: Rc<[(Term, NodeId)]>,
+    is_parameter_row: bool,
 }
 
 struct Reader<'p, 't> {
@@ -127,7 +133,9 @@ impl<'p> Reader<'p, '_> {
     }
 
     fn node(&mut self, node: &'p Node, mut inputs: Vec<Rc<State>>) -> State {
-        let bypassed = self.pardons.bypassed.get(&self.id).copied();
+        let joins_parameters =
+            self.pardons.trusts_parameters && inputs.get(1).is_some_and(|right| right.is_parameter_row);
+        let bypassed = self.pardons.bypassed.get(&self.id).copied().or(joins_parameters.then_some(0));
         let main = bypassed.and_then(|side| inputs.get(side)).map(|input| (input.rows, input.branches.clone()));
         let mut input = || inputs.pop().map(Rc::unwrap_or_clone).unwrap_or_default();
         let mut state = match &node.op {
@@ -153,7 +161,8 @@ impl<'p> Reader<'p, '_> {
     }
 
     fn source(&mut self, source: &'p Source) -> State {
-        let mut state = State { rows: self.word("object", &source.object.name), ..State::default() };
+        let is_parameter_row = source.fields.iter().any(|field| field.name == crate::org::naming::PARAMS_KEY);
+        let mut state = State { rows: self.word("object", &source.object.name), is_parameter_row, ..State::default() };
         for field in &source.fields {
             let (name, ty) = (self.terms.named("field", &field.name), self.pipeline.symbols[field.column].ty);
             let term = self.terms.tagged("of type", ty as usize, [name]);
@@ -327,7 +336,11 @@ impl<'p> Reader<'p, '_> {
         }
         branches.sort_by_cached_key(|(rows, _, members)| {
             let live = members.iter().zip(merged).filter(|(_, one)| self.live[one.column.0 as usize]);
-            (*rows, live.map(|(term, _)| *term).collect::<std::collections::BTreeSet<_>>())
+            let named = live
+                .clone()
+                .filter(|_| self.pardons.trusts_aliases)
+                .map(|(term, one)| (fold(&symbols[one.column].name), *term));
+            (*rows, live.map(|(term, _)| *term).collect::<BTreeSet<_>>(), named.collect::<BTreeSet<_>>())
         });
         let rows: Vec<_> =
             branches.iter().map(|(rows, node, _)| self.fact("input", *rows, Shown::Node(*node))).collect();

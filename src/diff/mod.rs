@@ -28,7 +28,13 @@ pub fn match_up(pipelines: [&Pipeline; 2]) -> Matching {
 }
 
 /// `is_whole` is set where both sides are of one format and as they were written, so that their settings can be compared.
-pub fn compare(pipelines: [&Pipeline; 2], unknown: [&Details; 2], is_whole: bool) -> Difference {
+/// `trusts_parameters` takes the parameter row to exist.
+pub fn compare(
+    pipelines: [&Pipeline; 2],
+    unknown: [&Details; 2],
+    is_whole: bool,
+    trusts_parameters: bool,
+) -> Difference {
     let mut difference = Difference { name: pipelines[0].name.to_string(), ..Difference::default() };
     let is_total = |op: &Op| matches!(op, Op::Aggregate(total) if total.groups.is_empty());
     let has_total = pipelines
@@ -39,14 +45,22 @@ pub fn compare(pipelines: [&Pipeline; 2], unknown: [&Details; 2], is_whole: bool
             "empty input to an aggregate without groupings, which gives one row in a BDT and none in a DPE".into(),
         );
     }
-    let (mut terms, pardons) = (Terms::default(), Pardons { ignores_empty_totals, ..Pardons::default() });
+    let (mut terms, pardons) = (
+        Terms::default(),
+        Pardons {
+            ignores_empty_totals,
+            trusts_parameters,
+            trusts_aliases: is_whole && pipelines[0].format == Format::Dpe,
+            ..Pardons::default()
+        },
+    );
     let meanings = pipelines.map(|pipeline| meanings(pipeline, &mut terms, &pardons));
     let matching = matching::matching(pipelines, [&meanings[0], &meanings[1]], &terms);
     let (differing, is_same) = differing(pipelines, &meanings);
     if !is_same {
         let heading = |node: &Node| format!("{} `{}`", kind_of(node, pipelines[0].format), node.origin.full_name());
         difference.listing = pipelines[0].nodes.iter().map(heading).zip(describe(pipelines[0])).collect();
-        difference.changes = explain::explain(pipelines, &matching, &differing, ignores_empty_totals, &mut terms);
+        difference.changes = explain::explain(pipelines, &matching, &differing, &pardons, &mut terms);
         if difference.changes.is_empty() {
             difference.changes.push(Change::new("the nodes are connected differently", [None, None]));
         }

@@ -149,7 +149,7 @@ impl Findings {
             let range = finding.place.span.range();
             cursor.advance(range.start);
             (finding.line, finding.column) = (cursor.line, cursor.column);
-            finding.excerpt = (!range.is_empty()).then(|| cursor.excerpt(range.len()));
+            finding.excerpt = (!range.is_empty() && !text.is_empty()).then(|| cursor.excerpt(range.len()));
             file.clone_into(&mut finding.file);
         }
         list

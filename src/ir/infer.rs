@@ -4,6 +4,7 @@ use super::flow::Classes;
 use super::names::fold;
 use super::{Basis, ColumnId, Expr, Function, JoinKind, Measure, Op, Param, Pipeline, Reducer, Symbols, Type, Value};
 use Function::*;
+use rustc_hash::FxHashSet;
 
 /// How strongly a use points to a type. The strongest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +26,7 @@ struct Inference<'a> {
     classes: Classes,
     /// Columns that hold the very same values.
     copies: Classes,
+    nulls: FxHashSet<ColumnId>,
     hints: Vec<(ColumnId, Type, Evidence)>,
 }
 
@@ -36,7 +38,7 @@ pub fn infer(pipeline: &mut Pipeline) {
         return;
     }
     let [classes, copies] = [(); 2].map(|()| Classes::new(symbols.columns.len()));
-    let mut inference = Inference { symbols, classes, copies, hints };
+    let mut inference = Inference { symbols, classes, copies, nulls: FxHashSet::default(), hints };
     inference.sources(pipeline);
     pipeline.nodes.iter().for_each(|node| inference.operator(&node.op));
     let Inference { mut classes, mut copies, hints, .. } = inference;
@@ -47,6 +49,16 @@ pub fn infer(pipeline: &mut Pipeline) {
         if evidence == Evidence::Told {
             let own = &mut told[copies.root(column)];
             *own = ty.max(*own);
+        }
+    }
+    // What is told of an append's column holds for its members, but not the other way round.
+    for node in pipeline.nodes.iter().rev() {
+        let Op::Union(columns) = &node.op else { continue };
+        for (merged, member) in
+            columns.iter().flat_map(|one| one.from.iter().flatten().map(|member| (one.column, *member)))
+        {
+            let [merged, member] = [merged, member].map(|column| copies.root(column));
+            told[member] = told[member].or(told[merged]);
         }
     }
     for (index, column) in
@@ -84,6 +96,7 @@ impl Inference<'_> {
             Op::Filter(condition) => self.expression(condition, Type::Unknown, Evidence::Copied),
             Op::Compute(compute) => {
                 for formula in &compute.formulas {
+                    self.nulls.extend((formula.expr == Expr::NULL).then_some(formula.column));
                     self.expression(&formula.expr, self.symbols[formula.column].ty, Evidence::Copied);
                     if self.symbols[formula.column].ty == Type::Unknown {
                         self.alike([&column(&formula.column), &formula.expr], Evidence::Told);
@@ -104,6 +117,10 @@ impl Inference<'_> {
                 for merged in columns {
                     let members: Vec<_> = merged.from.iter().flatten().chain([&merged.column]).map(column).collect();
                     self.alike(&members, Evidence::Compared);
+                    // A null that fills a gap is declared with the type of what it stands beside.
+                    if let Some(filler) = merged.from.iter().flatten().find(|member| self.nulls.contains(member)) {
+                        merged.from.iter().flatten().for_each(|member| self.same(*filler, *member));
+                    }
                 }
             }
             Op::Source(_) | Op::Drop(_) | Op::Sink(_) | Op::Opaque(_) => {}

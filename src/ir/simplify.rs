@@ -13,12 +13,11 @@ impl Builder<'_> {
         match (function, &args[..]) {
             (And | Or, _) => self.connective(function, args),
             (Not, _) => self.negation(args.swap_remove(0)),
-            (Case, _) => self.case(args),
             (Concat | Coalesce | Least | Greatest, [_]) => args.swap_remove(0),
             (Coalesce, [most @ .., _]) if let Some(last) = most.iter().position(Expr::is_never_null) => {
- args.truncate(last + 1);
- self.simplify(function, args)
- }
+                args.truncate(last + 1);
+                self.simplify(function, args)
+            }
             (Concat | Coalesce | Least | Greatest, _) => Expr::Call(function, flatten(function, args)),
             (Equal | NotEqual, [_, Expr::Literal(Value::Boolean(flag))]) if self.ty(&args[0]) == Type::Boolean => {
                 let holds = *flag == (function == Equal);
@@ -27,6 +26,9 @@ impl Builder<'_> {
             (Equal | NotEqual, [Expr::Literal(Value::Boolean(_)), other]) if other.literal().is_none() => {
                 args.reverse();
                 self.simplify(function, args)
+            }
+            (Equal | NotEqual, [Expr::Literal(Value::Text(a)), Expr::Literal(Value::Text(b))]) => {
+                Expr::flag((a == b) == (function == Equal))
             }
             (In, [_, _]) => self.simplify(Equal, args),
             (InList, [_, Expr::Literal(Value::Text(list))]) => {
@@ -44,8 +46,23 @@ impl Builder<'_> {
                 a.checked_mul(*b).map_or_else(|| Expr::Call(function, args), Expr::number)
             }
             (Year, [Expr::Literal(Value::Date(date))]) => Expr::number(date.year()),
-(Month, [Expr::Literal(Value::Date(date))]) => Expr::number(date.month()),
-(Round, [_]) => Expr::call(Round, [args.swap_remove(0), Expr::number(0)]),
+            (Month, [Expr::Literal(Value::Date(date))]) => Expr::number(date.month()),
+            (IsNull, [Expr::Literal(value)]) => Expr::flag(*value == Value::Null),
+            (IsBlank, [Expr::Literal(value)]) => Expr::flag(value.to_text().is_empty()),
+            (BlankValue, [Expr::Literal(value), _]) => args.swap_remove(usize::from(value.to_text().is_empty())),
+            (Case, [arms @ .., _])
+                if let Some(arm) = arms.iter().step_by(2).position(|test| test.literal().is_some()) =>
+            {
+                let is_taken = args.remove(2 * arm) == Expr::flag(true);
+                if is_taken {
+                    args.truncate(2 * arm + 1)
+                } else {
+                    _ = args.remove(2 * arm)
+                }
+                if args.len() == 1 { args.swap_remove(0) } else { self.simplify(Case, args) }
+            }
+            (Case, _) => self.case(args),
+            (Round, [_]) => Expr::call(Round, [args.swap_remove(0), Expr::number(0)]),
             (Truncate, _) => self.truncation(args),
             (Substring, [_, start, ..]) if start.as_whole() == Some(0) => {
                 args[1] = Expr::number(1);
@@ -66,7 +83,10 @@ impl Builder<'_> {
 
     fn connective(&mut self, function: Function, args: Vec<Expr>) -> Expr {
         let mut parts: Vec<Expr> = Vec::with_capacity(args.len());
-        let neutral = Expr::flag(function == And);
+        let (neutral, decisive) = (Expr::flag(function == And), Expr::flag(function == Or));
+        if args.contains(&decisive) {
+            return decisive;
+        }
         for part in flatten(function, args).into_iter().filter(|part| *part != neutral) {
             match parts.last().and_then(|last| blank_test(function, last, &part)) {
                 Some(blank) => *parts.last_mut().unwrap_or(&mut Expr::default()) = blank,

@@ -1,7 +1,9 @@
 //! Settles the type of every column and builds every expression with explicit conversions.
 
 use super::build::Builder;
-use super::{Basis, Column, ColumnId, Expr, Format, Function, JoinKind, Measure, Node, Op, Pipeline, Reducer, Symbols, Type};
+use super::{
+    Basis, Column, ColumnId, Expr, Format, Function, JoinKind, Measure, Node, Op, Pipeline, Reducer, Symbols, Type,
+};
 use crate::finding::{Code, Findings, Span};
 
 pub fn assign_types(pipeline: &mut Pipeline, findings: &mut Findings) {
@@ -78,8 +80,8 @@ pub fn type_node(node: &mut Node, symbols: &mut Symbols, findings: &mut Findings
             for pick in join.picks.iter().filter(|pick| pick.column != pick.from) {
                 inherit(symbols, pick.column, pick.from);
                 let Column { ty, basis, .. } = &mut symbols[pick.column];
-let may_be_number = matches!(ty, Type::Number | Type::Unknown) || *basis == Basis::Default;
-if join.kind == JoinKind::MultiLookup && pick.side == 1 && !may_be_number {
+                let may_be_number = matches!(ty, Type::Number | Type::Unknown) || *basis == Basis::Default;
+                if join.kind == JoinKind::MultiLookup && pick.side == 1 && !may_be_number {
                     *ty = Type::MultiValue;
                 }
             }

@@ -32,11 +32,18 @@ fn schema(shape: Shape, known: &mut Map<String, Value>) -> Value {
             if !known.contains_key(name) {
                 let property = |field: &Field| {
                     let one = schema(field.shape, known);
-                    (field.key.to_owned(), if field.count == Count::Many { json!({ "type": "array", "items": one }) } else { one })
+                    (
+                        field.key.to_owned(),
+                        if field.count == Count::Many { json!({ "type": "array", "items": one }) } else { one },
+                    )
                 };
                 let properties: Map<_, _> = fields.iter().map(property).collect();
-                let required: Vec<_> = fields.iter().filter(|field| field.count == Count::One).map(|field| field.key).collect();
-                known.insert(name.to_owned(), json!({ "type": "object", "required": required, "properties": properties }));
+                let required: Vec<_> =
+                    fields.iter().filter(|field| field.count == Count::One).map(|field| field.key).collect();
+                known.insert(
+                    name.to_owned(),
+                    json!({ "type": "object", "required": required, "properties": properties }),
+                );
             }
             json!({ "$ref": format!("#/$defs/{name}") })
         }
@@ -48,7 +55,10 @@ fn choices(spellings: Vec<(&'static str, &'static str)>) -> Vec<&'static str> {
 }
 
 fn document(title: &str, root: Value, known: Map<String, Value>) -> String {
-    format!("{:#}\n", json!({ "$schema": "https://json-schema.org/draft/2020-12/schema", "title": title, "anyOf": root, "$defs": known }))
+    format!(
+        "{:#}\n",
+        json!({ "$schema": "https://json-schema.org/draft/2020-12/schema", "title": title, "anyOf": root, "$defs": known })
+    )
 }
 
 fn bdt_schema() -> String {
@@ -64,16 +74,23 @@ fn bdt_schema() -> String {
 
 fn dpe_schema() -> String {
     let mut known = Map::new();
-    let properties = json!({ "FullName": { "type": "string" }, "Metadata": schema(dpe::model::Definition::SHAPE, &mut known) });
+    let properties =
+        json!({ "FullName": { "type": "string" }, "Metadata": schema(dpe::model::Definition::SHAPE, &mut known) });
     let root = json!([{ "type": "object", "required": ["Metadata"], "properties": properties }]);
     document("A Data Processing Engine definition, as its builder downloads it", root, known)
 }
 
 fn xsd() -> String {
     let (mut types, namespace) = (BTreeMap::new(), crate::syntax::xml::NAMESPACE);
-    let root = element(&Field { key: dpe::model::ROOT, count: Count::One, shape: dpe::model::Definition::SHAPE }, &mut types);
-    let head = format!(r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns="{namespace}" targetNamespace="{namespace}" elementFormDefault="qualified">"#);
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{head}\n  {root}\n{}</xs:schema>\n", types.into_values().collect::<String>())
+    let root =
+        element(&Field { key: dpe::model::ROOT, count: Count::One, shape: dpe::model::Definition::SHAPE }, &mut types);
+    let head = format!(
+        r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns="{namespace}" targetNamespace="{namespace}" elementFormDefault="qualified">"#
+    );
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{head}\n  {root}\n{}</xs:schema>\n",
+        types.into_values().collect::<String>()
+    )
 }
 
 fn element(field: &Field, types: &mut BTreeMap<&'static str, String>) -> String {
@@ -82,9 +99,15 @@ fn element(field: &Field, types: &mut BTreeMap<&'static str, String>) -> String 
         Shape::Flag => "xs:boolean",
         Shape::Whole => "xs:int",
         Shape::Keyword(spellings) => {
-            let values: String = choices(spellings()).iter().map(|value| format!("\n        <xs:enumeration value=\"{value}\"/>")).collect();
+            let values: String = choices(spellings())
+                .iter()
+                .map(|value| format!("\n        <xs:enumeration value=\"{value}\"/>"))
+                .collect();
             let restriction = format!(r#"<xs:simpleType><xs:restriction base="xs:string">{values}"#);
-            return format!("<xs:element name=\"{}\"{occurs}>{restriction}\n      </xs:restriction></xs:simpleType></xs:element>", field.key);
+            return format!(
+                "<xs:element name=\"{}\"{occurs}>{restriction}\n      </xs:restriction></xs:simpleType></xs:element>",
+                field.key
+            );
         }
         Shape::Record(name, fields) => {
             // What has no shape is only in the builder's JSON.

@@ -55,7 +55,8 @@ pub fn check_clashes(migrations: &mut [Migration], options: &Options) {
             // Two definitions of one name also clash in everything that is named after them.
             let rival = claimants[&(what, fold(&name))].iter().find(|other| **other != index);
             if let Some(rival) = rival.filter(|rival| told.insert(**rival)) {
-                let message = format!("the {what} `{name}` is also claimed by `{}`", migrations[*rival].assessment.file);
+                let message =
+                    format!("the {what} `{name}` is also claimed by `{}`", migrations[*rival].assessment.file);
                 add(&mut migrations[index], Code::ProjectClash, message, options);
             }
         }
@@ -74,7 +75,7 @@ pub fn find_identical(migrations: &mut [Migration], options: &Options) {
         for &index in members {
             let loaded = |at: usize| migrations[at].sound.as_ref().map(|sound| &sound.loaded);
             let is_same = |other: &&usize| {
-                loaded(**other).zip(loaded(index)).is_some_and(|(a, b)| diff_pair([a, b], options).is_same())
+                loaded(**other).zip(loaded(index)).is_some_and(|(a, b)| diff_pair([a, b], false, options).is_same())
             };
             match distinct.iter().rev().take(MOST_COMPARED).find(is_same) {
                 Some(&twin) => {

@@ -33,16 +33,36 @@ const SWAPS: &[(&str, &str, &str)] = &[
     ("operator", "IS_NULL", "IS_NOT_NULL"),
     ("operator", "IS_NOT_NULL", "IS_NULL"),
 ];
-const OPERATORS: &[(&str, &str)] = &[("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), (">", ">="), (">=", ">"), ("<", "<="), ("<=", "<"), ("=", "!="), ("!=", "="), ("and", "or"), ("or", "and")];
+const OPERATORS: &[(&str, &str)] = &[
+    ("+", "-"),
+    ("-", "+"),
+    ("*", "/"),
+    ("/", "*"),
+    (">", ">="),
+    (">=", ">"),
+    ("<", "<="),
+    ("<=", "<"),
+    ("=", "!="),
+    ("!=", "="),
+    ("and", "or"),
+    ("or", "and"),
+];
 
 /// Quoted parts, words, and single marks. Joined, they are the formula.
 fn tokens(sql: &str) -> Vec<String> {
     let mut tokens: Vec<String> = Vec::new();
     let class = |c: char| if c.is_alphanumeric() || "_.".contains(c) { 1 } else { 2 * u8::from("<>=!".contains(c)) };
     for character in sql.chars() {
-        let is_open = |token: &str| token.starts_with(['"', '\'']) && (token.len() == 1 || !token.ends_with(&token[..1]) || token.ends_with("\\'"));
+        let is_open = |token: &str| {
+            token.starts_with(['"', '\''])
+                && (token.len() == 1 || !token.ends_with(&token[..1]) || token.ends_with("\\'"))
+        };
         match tokens.last_mut() {
-            Some(last) if is_open(last) || class(character) > 0 && last.starts_with(|c| class(c) == class(character)) => last.push(character),
+            Some(last)
+                if is_open(last) || class(character) > 0 && last.starts_with(|c| class(c) == class(character)) =>
+            {
+                last.push(character)
+            }
             _ => tokens.push(character.into()),
         }
     }
@@ -59,20 +79,37 @@ fn other_constant(value: &str) -> Option<String> {
 fn formula_faults(sql: &str, columns: &[String]) -> Vec<(&'static str, String)> {
     let (tokens, mut faults) = (tokens(sql), Vec::new());
     let with = |changes: &[(usize, &str)]| {
-        tokens.iter().enumerate().map(|(at, token)| changes.iter().find(|change| change.0 == at).map_or(token.as_str(), |change| change.1)).collect()
+        tokens
+            .iter()
+            .enumerate()
+            .map(|(at, token)| changes.iter().find(|change| change.0 == at).map_or(token.as_str(), |change| change.1))
+            .collect()
     };
     let is_atom = |token: &str| token.starts_with(|c: char| c == '"' || c == '\'' || c.is_ascii_digit());
     for (at, token) in tokens.iter().enumerate() {
         let after = |count: usize| tokens.get(at + count).map_or("", String::as_str);
-        faults.extend(OPERATORS.iter().filter(|(old, _)| old == token && after(1) == " ").map(|(_, new)| ("operator", with(&[(at, new)]))));
+        faults.extend(
+            OPERATORS
+                .iter()
+                .filter(|(old, _)| old == token && after(1) == " ")
+                .map(|(_, new)| ("operator", with(&[(at, new)]))),
+        );
         match token.chars().next() {
-            Some('\'') => faults.extend(other_constant(&token[1..]).map(|text| ("constant", with(&[(at, &format!("'{text}"))])))),
+            Some('\'') => {
+                faults.extend(other_constant(&token[1..]).map(|text| ("constant", with(&[(at, &format!("'{text}"))]))))
+            }
             Some('0'..='9') => faults.extend(other_constant(token).map(|number| ("constant", with(&[(at, &number)])))),
-            Some('"') => faults.extend(neighbour(token.trim_matches('"'), columns).map(|name| ("wrong column", with(&[(at, &format!("\"{name}\""))])))),
+            Some('"') => faults.extend(
+                neighbour(token.trim_matches('"'), columns)
+                    .map(|name| ("wrong column", with(&[(at, &format!("\"{name}\""))]))),
+            ),
             _ => {}
         }
         let second = if after(1) == "," { 3 } else { 4 };
-        if is_atom(token) && (after(1) == "," || ["-", "/", "<", ">", "<=", ">="].contains(&after(2))) && is_atom(after(second)) {
+        if is_atom(token)
+            && (after(1) == "," || ["-", "/", "<", ">", "<=", ">="].contains(&after(2)))
+            && is_atom(after(second))
+        {
             faults.push(("swapped arguments", with(&[(at, after(second)), (at + second, token)])));
         }
     }
@@ -92,13 +129,21 @@ fn collect(value: &Value, pointer: String, columns: &[String], faults: &mut Vec<
     match (key, value) {
         ("formulaExpression" | "sqlFilterExpression", Value::String(sql)) => {
             formula_faults(sql, columns).into_iter().for_each(|(kind, sql)| add(kind, json!(sql)));
-            sql.rsplit_once(" and ").filter(|_| key.starts_with("sql")).into_iter().for_each(|(kept, _)| add("dropped criterion", json!(kept)));
+            sql.rsplit_once(" and ")
+                .filter(|_| key.starts_with("sql"))
+                .into_iter()
+                .for_each(|(kept, _)| add("dropped criterion", json!(kept)));
         }
         ("joinType" | "action" | "operator", Value::String(word)) => {
             SWAPS.iter().filter(|(_, old, _)| old == word).for_each(|(kind, _, new)| add(kind, json!(new)));
         }
-        ("operands", Value::String(operand)) => other_constant(operand).into_iter().for_each(|new| add("constant", json!(new))),
-        ("source" | "sourceField" | "leftKeys" | "rightKeys" | "field" | "fieldName" | "partitionBy", Value::String(name)) => {
+        ("operands", Value::String(operand)) => {
+            other_constant(operand).into_iter().for_each(|new| add("constant", json!(new)))
+        }
+        (
+            "source" | "sourceField" | "leftKeys" | "rightKeys" | "field" | "fieldName" | "partitionBy",
+            Value::String(name),
+        ) => {
             neighbour(name, columns).into_iter().for_each(|new| add("wrong column", json!(new)));
         }
         (_, Value::Array(items)) => {
@@ -107,7 +152,9 @@ fn collect(value: &Value, pointer: String, columns: &[String], faults: &mut Vec<
             }
             items.iter().enumerate().for_each(|(at, item)| collect(item, format!("{pointer}/{at}"), columns, faults));
         }
-        (_, Value::Object(parts)) => parts.iter().for_each(|(key, part)| collect(part, format!("{pointer}/{key}"), columns, faults)),
+        (_, Value::Object(parts)) => {
+            parts.iter().for_each(|(key, part)| collect(part, format!("{pointer}/{key}"), columns, faults))
+        }
         _ => {}
     }
 }
@@ -116,15 +163,30 @@ fn collect(value: &Value, pointer: String, columns: &[String], faults: &mut Vec<
 pub fn plant(transform: &str, most: usize) -> Vec<Fault> {
     let (document, mut by_kind) = (json(transform), BTreeMap::<_, Vec<_>>::new());
     let nodes = document["nodes"].as_object().unwrap();
-    let lists = nodes.values().flat_map(|node| ["fields", "aggregations"].map(|key| &node["parameters"][key])).filter_map(Value::as_array);
-    let columns: Vec<_> = lists.flatten().filter_map(|field| field.as_str().or(field["name"].as_str())).map(str::to_owned).collect();
-    let is_users = |(name, _): &(&String, &Value)| !["_Stage", "_Params", "_Types"].iter().any(|part| name.contains(part));
+    let lists = nodes
+        .values()
+        .flat_map(|node| ["fields", "aggregations"].map(|key| &node["parameters"][key]))
+        .filter_map(Value::as_array);
+    let columns: Vec<_> =
+        lists.flatten().filter_map(|field| field.as_str().or(field["name"].as_str())).map(str::to_owned).collect();
+    let is_rollup = |name: &str| {
+        nodes.contains_key(&format!("{}_Path", name.trim_end_matches("_Totals").trim_end_matches("_Join")))
+            && !nodes.contains_key(&format!("{name}_Path"))
+    };
+    let is_users = |(name, _): &(&String, &Value)| {
+        !is_rollup(name) && !["_Stage", "_Params", "_Types"].iter().any(|part| name.contains(part))
+    };
     for (name, drawn) in document["ui"]["nodes"].as_object().unwrap().iter().filter(is_users) {
         for id in drawn["graph"].as_object().map_or(vec![name], |graph| graph.keys().collect()) {
             let mut faults = Vec::new();
             collect(&nodes[id]["parameters"], format!("/nodes/{id}/parameters"), &columns, &mut faults);
-            let is_bookkeeping = |pointer: &str| document.pointer(pointer).unwrap().as_str().is_some_and(|name| name.starts_with("Stag"));
-            faults.into_iter().filter(|fault| !is_bookkeeping(&fault.1)).for_each(|(kind, pointer, new)| by_kind.entry(kind).or_default().push((name, pointer, new)));
+            let is_bookkeeping = |pointer: &str| {
+                document.pointer(pointer).unwrap().as_str().is_some_and(|name| name.starts_with("Stag"))
+            };
+            faults
+                .into_iter()
+                .filter(|fault| !is_bookkeeping(&fault.1))
+                .for_each(|(kind, pointer, new)| by_kind.entry(kind).or_default().push((name, pointer, new)));
         }
     }
     let planted = by_kind.into_iter().flat_map(|(kind, mut faults)| {
@@ -144,13 +206,17 @@ pub fn plant(transform: &str, most: usize) -> Vec<Fault> {
 /// A fault counts as able to change a result unless `diff` proves that it cannot, so the rate is a lower bound.
 pub fn assert_faults_are_found(definitions: &[String], most: usize) {
     let options = Options::default();
-    let faults: Vec<_> = definitions.iter().flat_map(|dpe| plant(&convert(dpe), most).into_iter().map(move |fault| (dpe, fault))).collect();
+    let faults: Vec<_> = definitions
+        .iter()
+        .flat_map(|dpe| plant(&convert(dpe), most).into_iter().map(move |fault| (dpe, fault)))
+        .collect();
     let results = faults.par_iter().filter_map(|(dpe, fault)| {
         let compared = dpe_bdt::diff(input(dpe), input(&fault.text), &options).value.pop()?;
-        let places: Vec<_> = compared.changes.iter().map(|change| (change.node.clone().unwrap_or_default(), &change.message)).collect();
+        let places: Vec<_> =
+            compared.changes.iter().map(|change| (change.node.clone().unwrap_or_default(), &change.message)).collect();
         let is_caught = verification(dpe, Some(&fault.text), &options).agreement() == Agreement::Different;
         assert!(!is_caught || !places.is_empty(), "diff calls this the same: {}", fault.description);
-        let is_placed = matches!(&places[..], [(node, _)] if fault.node.starts_with(node));
+        let is_placed = matches!(&places[..], [(node, _)] if fault.node.starts_with(&node.replace("__", "_")));
         let misplaced = (!is_placed).then(|| format!("{}: {places:?}", fault.description));
         (!places.is_empty()).then_some((fault, is_caught, misplaced))
     });
@@ -170,7 +236,8 @@ pub fn assert_faults_are_found(definitions: &[String], most: usize) {
 
 #[test]
 fn planted_faults_are_caught_and_placed() {
-    let cases = ["filters", "joins", "aggregates", "windows", "functions-logic", "functions-numbers", "variables-unbound"];
+    let cases =
+        ["filters", "joins", "aggregates", "windows", "functions-logic", "functions-numbers", "variables-unbound"];
     let paths = cases.iter().map(|case| project(&format!("golden/dpe-{case}/input.xml"))).chain(EXAMPLES.map(example));
     assert_faults_are_found(&paths.map(read).collect::<Vec<_>>(), 6);
 }

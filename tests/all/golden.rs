@@ -30,7 +30,13 @@ impl Case {
 
     /// Whether the case is a plain conversion, which may be refused.
     pub fn is_plain(&self) -> bool {
-        self.command().is_none() && self.folder.file_name().unwrap().to_str().is_some_and(|name| name.starts_with("dpe-") || name.starts_with("bdt-"))
+        self.command().is_none()
+            && self
+                .folder
+                .file_name()
+                .unwrap()
+                .to_str()
+                .is_some_and(|name| name.starts_with("dpe-") || name.starts_with("bdt-"))
     }
 
     fn store(&self, stem: &str, text: &str) {
@@ -56,7 +62,10 @@ fn stored(name: &str) -> Vec<PathBuf> {
 
 fn run_cases() {
     cases().par_iter().for_each(|case| {
-        let ran = cli(&case.folder, &case.command().unwrap_or_else(|| format!("convert {}", case.input.file_name().unwrap().display())));
+        let ran = cli(
+            &case.folder,
+            &case.command().unwrap_or_else(|| format!("convert {}", case.input.file_name().unwrap().display())),
+        );
         case.store("expected", &ran.stdout);
         assert_stored(&case.folder.join("findings.txt"), &format!("{}exit status {}\n", ran.stderr, ran.status));
         if case.is_plain() && ran.status == 0 {
@@ -64,7 +73,11 @@ fn run_cases() {
             case.store("round-trip", &assert_round_trips(&text, &case.options(), &context)[1]);
             let verification = verification(&text, None, &case.options());
             let is_opaque = text.contains("customNodes");
-            assert_eq!(verification.agreement(), if is_opaque { Agreement::NotVerified } else { Agreement::Same }, "{context}\n{verification}");
+            assert_eq!(
+                verification.agreement(),
+                if is_opaque { Agreement::NotVerified } else { Agreement::Same },
+                "{context}\n{verification}"
+            );
         }
     });
 }
@@ -81,24 +94,45 @@ fn cases_give_their_stored_results_and_cover_every_code() {
 fn json_outputs_and_settings_fit_their_schemas() {
     for path in stored("expected.json round-trip.json") {
         let document = json(&read(&path));
-        let schema = if document.is_array() { "diff" } else if document.get("Metadata").is_some() { "dpe" } else { "bdt" };
+        let schema = if document.is_array() {
+            "diff"
+        } else if document.get("Metadata").is_some() {
+            "dpe"
+        } else {
+            "bdt"
+        };
         assert_valid_json(schema, &document, &path.to_string_lossy());
     }
     for path in stored("dpe-bdt.toml").into_iter().filter(|path| !path.to_string_lossy().contains("bad-")) {
         assert_valid_json("settings", &toml::from_str(&read(&path)).unwrap(), &path.to_string_lossy());
     }
     let lines = read(project("golden/check-json-messages/findings.txt"));
-    assert!(lines.lines().filter(|line| line.starts_with('{')).map(|line| assert_valid_json("finding", &json(line), line)).count() > 5);
+    assert!(
+        lines
+            .lines()
+            .filter(|line| line.starts_with('{'))
+            .map(|line| assert_valid_json("finding", &json(line), line))
+            .count()
+            > 5
+    );
 }
 
 #[test]
 #[should_panic(expected = "SIDEWAYS")]
 fn the_schema_refuses_a_wrong_transform() {
-    assert_valid_json("bdt", &json(&read(&stored("dpe-joins/expected.json")[0]).replace("RIGHT_OUTER", "SIDEWAYS")), "SIDEWAYS");
+    assert_valid_json(
+        "bdt",
+        &json(&read(&stored("dpe-joins/expected.json")[0]).replace("RIGHT_OUTER", "SIDEWAYS")),
+        "SIDEWAYS",
+    );
 }
 
 #[test]
 #[ignore = "needs xmllint"]
 fn xml_outputs_fit_the_xsd() {
-    outside("xmllint", &["--noout", "--schema", project("schemas/dpe.xsd").to_str().unwrap()], &stored("expected.xml round-trip.xml"));
+    outside(
+        "xmllint",
+        &["--noout", "--schema", project("schemas/dpe.xsd").to_str().unwrap()],
+        &stored("expected.xml round-trip.xml"),
+    );
 }

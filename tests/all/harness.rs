@@ -50,9 +50,13 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_dpe-bdt");
 
 /// Runs the command line in `folder`. `line` is split as a shell splits it, and can end in `< FILE`.
 pub fn cli(folder: impl AsRef<Path>, line: &str) -> Ran {
-    let (line, input) = line.split_once(" < ").map_or((line, String::new()), |(line, file)| (line, read(folder.as_ref().join(file))));
+    let (line, input) =
+        line.split_once(" < ").map_or((line, String::new()), |(line, file)| (line, read(folder.as_ref().join(file))));
     let mut command = Command::new(BINARY);
-    execute(command.args(shlex::split(line).unwrap()).current_dir(folder).env_remove("CLICOLOR_FORCE"), input.as_bytes())
+    execute(
+        command.args(shlex::split(line).unwrap()).current_dir(folder).env_remove("CLICOLOR_FORCE"),
+        input.as_bytes(),
+    )
 }
 
 /// A path as one word of a command line.
@@ -85,12 +89,18 @@ pub fn input(text: &str) -> Input<'_> {
 }
 
 pub fn errors(findings: &[Finding]) -> Vec<String> {
-    findings.iter().filter(|finding| finding.level == Level::Error).map(|one| format!("{}: {}", one.code, one.message)).collect()
+    findings
+        .iter()
+        .filter(|finding| finding.level == Level::Error)
+        .map(|one| format!("{}: {}", one.code, one.message))
+        .collect()
 }
 
 pub fn try_convert(text: &str, target: Option<Target>, options: &Options) -> Result<String, Vec<String>> {
     let mut outcome = dpe_bdt::convert(input(text), target, options);
-    Some(errors(&outcome.findings)).filter(|errors| !errors.is_empty()).map_or_else(|| Ok(outcome.value.remove(0).text), Err)
+    Some(errors(&outcome.findings))
+        .filter(|errors| !errors.is_empty())
+        .map_or_else(|| Ok(outcome.value.remove(0).text), Err)
 }
 
 pub fn convert(text: &str) -> String {
@@ -114,11 +124,13 @@ pub fn verification(a: &str, b: Option<&str>, options: &Options) -> dpe_bdt::Ver
 pub fn assert_round_trips(original: &str, options: &Options, context: &str) -> [String; 2] {
     let mut texts = vec![original.to_owned()];
     for step in 0..6 {
-        let next = try_convert(&texts[step], None, options).unwrap_or_else(|errors| panic!("{context}, step {step}: {errors:?}"));
+        let next = try_convert(&texts[step], None, options)
+            .unwrap_or_else(|errors| panic!("{context}, step {step}: {errors:?}"));
         assert_eq!(errors(&dpe_bdt::check(input(&next), options)), [""; 0], "{context}, step {step}");
         // Toward a DPE, unknown properties are left out and a total needs a grouping. Both are warned of, and stay so.
- let reference = &texts[usize::from(step > 0 && texts[1].starts_with('<'))];
- let changes: Vec<_> = changes(reference, &next, options).into_iter().map(|change| (change.node, change.message)).collect();
+        let reference = &texts[usize::from(step > 0 && texts[1].starts_with('<'))];
+        let changes: Vec<_> =
+            changes(reference, &next, options).into_iter().map(|change| (change.node, change.message)).collect();
         assert_eq!(changes, [], "{context}, step {step}");
         texts.push(next);
     }

@@ -2,6 +2,8 @@
 //!
 //! An ignored test needs the corpus or another program; `.ci/run` runs them all.
 
+mod base;
+mod corpus;
 mod faults;
 mod generate;
 mod golden;

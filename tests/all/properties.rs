@@ -10,7 +10,11 @@ use serde_json::Value;
 
 fn config(cases: u32) -> Config {
     let quick = Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
-    if std::env::var_os("PROPTEST_CASES").is_some() { Config { failure_persistence: None, ..Config::default() } } else { quick }
+    if std::env::var_os("PROPTEST_CASES").is_some() {
+        Config { failure_persistence: None, ..Config::default() }
+    } else {
+        quick
+    }
 }
 
 /// Reverses the keys of every object, and the items of each list whose order means nothing.

@@ -18,7 +18,14 @@ fn settled(cell: &str) -> String {
 /// Each row as its cells by column, without the staging key, whose numbering is arbitrary.
 fn comparable(csv: &str) -> Vec<BTreeMap<String, String>> {
     let rows = rows(csv);
-    let row = |cells: &Vec<String>| rows[0].iter().cloned().zip(cells.iter().map(|cell| settled(cell))).filter(|(name, _)| name != "Staging_Key__c").collect();
+    let row = |cells: &Vec<String>| {
+        rows[0]
+            .iter()
+            .cloned()
+            .zip(cells.iter().map(|cell| settled(cell)))
+            .filter(|(name, _)| name != "Staging_Key__c")
+            .collect()
+    };
     let mut rows: Vec<BTreeMap<_, _>> = rows[1..].iter().map(row).collect();
     rows.sort_by_key(|row| (row.get("Id__c").cloned(), row.clone()));
     rows
@@ -27,7 +34,10 @@ fn comparable(csv: &str) -> Vec<BTreeMap<String, String>> {
 fn assert_same_rows(own: &str, recorded: &Path) {
     let (own, spark) = (comparable(own), comparable(&read(recorded)));
     assert!(own.len() == spark.len() && !own.is_empty(), "{}:\n{own:?}\n{spark:?}", recorded.display());
-    let cells = own.iter().zip(&spark).flat_map(|(own, spark)| own.iter().map(move |(name, cell)| (own.get("Id__c"), name, cell, spark.get(name))));
+    let cells = own
+        .iter()
+        .zip(&spark)
+        .flat_map(|(own, spark)| own.iter().map(move |(name, cell)| (own.get("Id__c"), name, cell, spark.get(name))));
     let wrong: Vec<_> = cells.filter(|(.., own, spark)| Some(*own) != *spark).collect();
     assert!(wrong.is_empty(), "{}: row, column, evaluator, Spark:\n{wrong:?}", recorded.display());
 }
@@ -59,7 +69,10 @@ fn compare(case: &Case, data: &[Input]) -> bool {
 
 #[test]
 fn the_evaluator_gives_the_rows_that_spark_gave() {
-    let files: Vec<_> = files_below(project("golden/data")).iter().map(|path| (path.to_string_lossy().into_owned(), read(path))).collect();
+    let files: Vec<_> = files_below(project("golden/data"))
+        .iter()
+        .map(|path| (path.to_string_lossy().into_owned(), read(path)))
+        .collect();
     let data: Vec<_> = files.iter().map(|(name, text)| Input::new(name, text.as_bytes())).collect();
     // Model objects have no rows in `golden/data`.
     let cases = cases().into_iter().filter(|case| case.is_plain() && !read(&case.input).contains("__dlm"));

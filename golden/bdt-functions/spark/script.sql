@@ -75,7 +75,7 @@ from `Formulas_8`;
 create or replace temporary view `Formulas_10` as
 select
   *,
-  coalesce(`F_c`, `F_c` is null and true is null) as `Is_True`
+  coalesce(`F_c`, false) as `Is_True`
 from `Formulas_9`;
 
 create or replace temporary view `Formulas_11` as

@@ -19,6 +19,46 @@ pub fn remove_unwritable(pipeline: &mut Pipeline) {
     pipeline.remove_unused(candidates);
 }
 
+/// Takes out the copies and slices that a writer put before an append to line up its names. They are made afresh where
+/// they are still needed, and would otherwise pile up over round trips.
+pub fn remove_alignment(pipeline: &mut Pipeline) {
+    let readers = pipeline.readers();
+    let Pipeline { nodes, symbols, .. } = pipeline;
+    for id in 0..nodes.len() {
+        let (before, [Node { op: Op::Union(columns), inputs, origin }, ..]) = nodes.split_at_mut(id) else { continue };
+        for (side, input) in inputs.iter_mut().enumerate() {
+            let is_own = |node: &Node| {
+                node.origin
+                    .name
+                    .strip_prefix(&*origin.name)
+                    .is_some_and(|part| part.starts_with("_Names") || part.starts_with("_Drop"))
+            };
+            let is_copy = |formula: &Formula| {
+                formula.expr.column().is_some_and(|from| {
+                    let (from, copy) = (&symbols[from], &symbols[formula.column]);
+                    from.ty.or(copy.ty) == copy.ty
+                        && copy.scale.is_none_or(|scale| from.scale.is_some_and(|own| own <= scale))
+                })
+            };
+            while readers[*input] == 1 && is_own(&before[*input]) {
+                match &before[*input].op {
+                    Op::Compute(compute) if compute.formulas.iter().all(is_copy) => {
+                        let members = columns.iter_mut().filter_map(|merged| merged.from[side].as_mut());
+                        for member in members {
+                            let copy = compute.formulas.iter().find(|formula| formula.column == *member);
+                            *member = copy.and_then(|copy| copy.expr.column()).unwrap_or(*member);
+                        }
+                    }
+                    Op::Drop(_) => {}
+                    _ => break,
+                }
+                *input = before[*input].inputs[0];
+            }
+        }
+    }
+    pipeline.prune(|_| true);
+}
+
 /// A null that only fills a gap in an append goes, since a DPE append fills gaps itself.
 pub fn remove_fillers(pipeline: &mut Pipeline) {
     let Pipeline { nodes, symbols, .. } = pipeline;

@@ -23,6 +23,9 @@ pub fn prepare(pipeline: &mut Pipeline, findings: &mut Findings) {
     fold::remove_fillers(pipeline);
     fold::remove_idle(pipeline);
     fold::merge_appends(pipeline);
+    if pipeline.format == Format::Bdt {
+        fold::remove_alignment(pipeline);
+    }
     expand::expand_nodes(pipeline, findings);
     fold::group_formulas(pipeline);
     fold::remove_idle(pipeline);

@@ -240,6 +240,11 @@ impl Raiser<'_, '_> {
         let mut output = Fields::new(self.pipeline.format);
         for one in merged {
             let wanted = legal(unqualified(&self.pipeline.symbols[one.column].name));
+            // A number from an earlier round trip is not numbered again.
+            let stem = wanted
+                .rsplit_once('_')
+                .filter(|(_, number)| number.parse::<u32>().is_ok())
+                .map_or(&*wanted, |(stem, _)| stem);
             let held = || inputs.iter().zip(&one.from).filter_map(|(input, from)| Some(input.alias((*from)?)));
             let suits = |alias: &Name| {
                 let is_own = |(input, from): (&Fields, &Option<ColumnId>)| {
@@ -249,7 +254,7 @@ impl Raiser<'_, '_> {
                     && inputs.iter().zip(&one.from).all(|side| side.0.taken.is_free(alias) || is_own(side))
             };
             let alias =
-                held().chain((2..).map(|number| format_compact!("{}_{number}", names::cut(&wanted, 70)))).find(suits);
+                held().chain((2..).map(|number| format_compact!("{}_{number}", names::cut(stem, 70)))).find(suits);
             output.add(one.column, &alias.unwrap_or_default());
         }
         let sources = inputs
