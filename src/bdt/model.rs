@@ -59,6 +59,7 @@ impl Action {
         Self::ROWS[self as usize].0[0]
     }
 
+    #[cfg(test)]
     pub fn parameters(self) -> Shape {
         Self::ROWS[self as usize].1
     }

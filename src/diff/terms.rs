@@ -84,6 +84,10 @@ impl Terms {
                 return self.call(Or, tests);
             }
             Not => return self.negation(args[0]),
+            // The IR folds this only where both mentions are of one alias.
+            Case if args.len() == 3 && *self.kind(args[0]) == Kind::Call(IsNull) && self.args(args[0]) == [args[2]] => {
+                return self.call(Coalesce, vec![args[2], args[1]]);
+            }
             Add | Multiply | Equal | NotEqual | Least | Greatest => args.sort_unstable(),
             And | Or => {
                 let spread = |arg: &Term| {

@@ -19,8 +19,8 @@ mod term;
 pub mod vocabulary;
 
 pub use lower::{Names, expand, lower};
-pub use print::quote_text;
-pub use raise::{Raiser, Refusal};
+
+pub use raise::Raiser;
 
 pub const MAX_DEPTH: u32 = 200;
 pub const MAX_TERMS: u32 = 100_000;

@@ -12,11 +12,6 @@ pub fn print(term: &Term, dialect: Dialect) -> String {
     printer.out
 }
 
-/// Text as a literal that reads back as the same text.
-pub fn quote_text(text: &str, dialect: Dialect) -> String {
-    print(&Term::literal(Value::Text(text.into())), dialect)
-}
-
 struct Printer {
     out: String,
     dialect: Dialect,

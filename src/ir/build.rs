@@ -37,9 +37,11 @@ impl<'a> Builder<'a> {
     /// Calls `function` on arguments that are built already.
     pub fn call(&mut self, function: Function, args: impl Into<Vec<Expr>>) -> Expr {
         let mut args = args.into();
-        // Where text is only assumed, a conversion to text may well be needed.
-        let is_assumed = |arg: &Expr| arg.column().is_some_and(|column| self.symbols[column].basis == Basis::Default);
-        if function.is_cast() && !(function == ToText && is_assumed(&args[0]) && self.ty(&args[0]) == Type::Text) {
+        // Where a type is only assumed, a conversion to it may well be needed.
+        let is_assumed = |column: super::ColumnId| {
+            self.symbols[column].basis >= Basis::DateOrTime && self.symbols[column].ty == function.result()
+        };
+        if function.is_cast() && !args[0].column().is_some_and(is_assumed) {
             return self.cast(args.swap_remove(0), function.result());
         }
         let function = self.overload(function, &mut args);

@@ -119,6 +119,7 @@ impl Inference<'_> {
                     self.alike(&members, Evidence::Compared);
                     // A null that fills a gap is declared with the type of what it stands beside.
                     if let Some(filler) = merged.from.iter().flatten().find(|member| self.nulls.contains(member)) {
+                        self.nulls.extend((merged.from.iter().flatten().count() == 1).then_some(merged.column));
                         merged.from.iter().flatten().for_each(|member| self.same(*filler, *member));
                     }
                 }

@@ -140,10 +140,10 @@ impl Builder<'_> {
         let power = |n: i64| Expr::number(if n < 0 { Decimal::new(1, -n as u32) } else { 10i64.pow(n as u32).into() });
         match (args.swap_remove(0), places) {
             (number, 0) => Expr::call(TowardZero, [number]),
-            (number, _) => Expr::call(
-                Multiply,
-                [Expr::call(TowardZero, [Expr::call(Multiply, [number, power(places)])]), power(-places)],
-            ),
+            (number, _) => {
+                let scaled = self.simplify(Multiply, vec![number, power(places)]);
+                Expr::call(Multiply, [Expr::call(TowardZero, [scaled]), power(-places)])
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use super::model::{parse_flag, parse_whole, same_keyword};
 use super::{Node, Value};
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only the generator of schemas reads some parts"))]
 pub enum Shape {
     Any,
     Text,

@@ -32,8 +32,8 @@ pub struct StoredField {
     pub content: Type,
     pub basis: Basis,
 
-    /// Whether anything depends on the order of its values, and so on its type.
-    pub is_ordered: bool,
+    /// Whether a result depends on its type: it is sorted or ranked, or a lookup sums it if it is a number.
+    pub type_matters: bool,
 }
 
 /// The indexes of an object and of one of its fields.
@@ -56,8 +56,8 @@ impl Catalog {
     /// Takes in what a typed pipeline reads. A stated type wins over an inferred one, and else the earlier.
     pub fn add(&mut self, mut pipeline: Pipeline, org: Org) {
         passes::relationships::join_lookups(&mut pipeline, org, &mut Findings::default());
-        let ordered = pipeline.carriers(ordered_columns(&pipeline));
-        pipeline.sources().for_each(|(_, source)| self.add_source(source, &pipeline.symbols, &ordered, org));
+        let matters = pipeline.carriers(type_bound_columns(&pipeline));
+        pipeline.sources().for_each(|(_, source)| self.add_source(source, &pipeline.symbols, &matters, org));
         if pipeline.symbols.variables.iter().any(|variable| variable.value.is_none()) {
             passes::bind(&mut pipeline, ObjectKind::Lake, &mut Findings::default());
             for (_, source) in
@@ -68,7 +68,7 @@ impl Catalog {
         }
     }
 
-    fn add_source(&mut self, source: &Source, symbols: &Symbols, ordered: &[bool], org: Org) {
+    fn add_source(&mut self, source: &Source, symbols: &Symbols, matters: &[bool], org: Org) {
         let object = self.objects.entry(object_key(source, &source.object, org)).or_default();
         add_names(&mut object.names, [&source.object.name, &org.object(&source.object).name]);
         for field in &source.fields {
@@ -77,7 +77,7 @@ impl Catalog {
             let stored = object.fields.entry(fold(&name)).or_default();
             let own = if let Role::Parameter(id) = column.role { &symbols[id].name } else { &field.name };
             add_names(&mut stored.names, [own, &name]);
-            stored.is_ordered |= ordered.get(field.column.0 as usize) == Some(&true);
+            stored.type_matters |= matters.get(field.column.0 as usize) == Some(&true);
             if stored.ty == Type::Unknown
                 || basis < stored.basis && (basis == Basis::Stated || stored.basis == Basis::Default)
             {
@@ -135,11 +135,14 @@ impl Catalog {
     }
 }
 
-fn ordered_columns(pipeline: &Pipeline) -> Vec<ColumnId> {
+fn type_bound_columns(pipeline: &Pipeline) -> Vec<ColumnId> {
     let mut columns = Vec::new();
     for node in &pipeline.nodes {
         match &node.op {
             Op::Compute(Compute { window: Some(window), .. }) => columns.extend(window.order.iter().map(|sort| sort.0)),
+            Op::Join(join) if join.kind == JoinKind::MultiLookup => {
+                columns.extend(join.picks.iter().filter(|pick| pick.side == 1).map(|pick| pick.from))
+            }
             Op::Aggregate(aggregate) => {
                 let extremes = aggregate.measures.iter().filter(|m| matches!(m.function, Reducer::Min | Reducer::Max));
                 columns.extend(extremes.filter_map(|measure| measure.of));

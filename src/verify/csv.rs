@@ -168,7 +168,16 @@ impl Reader<'_> {
             };
             if value.is_none() {
                 let shown = &text[..text.floor_char_boundary(60)];
-                self.error(*line, column, format!("`{shown}` in the column `{}` is not {content}", field.names[0]));
+                let why = if field.basis == Basis::Stated {
+                    ""
+                } else {
+                    ", which its use suggests; [objects] in the settings can give another type"
+                };
+                self.error(
+                    *line,
+                    column,
+                    format!("`{shown}` in the column `{}` is not {content}{why}", field.names[0]),
+                );
             }
             *cell = value.unwrap_or_default().convert(field.ty);
         }
@@ -182,7 +191,7 @@ impl Reader<'_> {
         let has_leading_zero = |text: &str| text.len() > 1 && text.starts_with('0') && !text.starts_with("0.");
         let ty = match field.basis {
             Basis::DateOrTime if is_dates() => Type::Date,
-            Basis::Default if !field.is_ordered => return,
+            Basis::Default if !field.type_matters => return,
             Basis::Default if is_dates() => Type::Date,
             Basis::Default if all_are(cells, |text| reads_as(Type::DateTime, text)) => Type::DateTime,
             Basis::Default if all_are(cells, |text| reads_as(Type::Number, text) && !has_leading_zero(text)) => {
@@ -192,7 +201,7 @@ impl Reader<'_> {
         };
         if field.basis == Basis::Default {
             let message =
-                format!("nothing states the type of `{}`; going by its values, it is sorted as {ty}", field.names[0]);
+                format!("nothing states the type of `{}`; going by its values, it is taken as {ty}", field.names[0]);
             self.findings.push(Finding::about_file(Code::AssumedText, self.path, message));
         }
         (field.ty, field.content, field.basis) = (ty, ty, Basis::Stated);

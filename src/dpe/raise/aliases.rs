@@ -1,9 +1,10 @@
 //! The aliases of each node's fields.
 
+use crate::ir::flow::Flow;
 use crate::ir::names::{Namer, legal};
 use crate::ir::{ColumnId, Format, Name, Op, Pipeline};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub const NAME_LIMIT: usize = 80;
 
@@ -58,9 +59,58 @@ pub fn unqualified(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
+/// Gives the left columns of each join identities of their own, so that the join can rename them.
+fn separate_left_columns(pipeline: &mut Pipeline) {
+    let mut flow = Flow::<FxHashMap<ColumnId, ColumnId>>::new(pipeline.readers());
+    let Pipeline { nodes, symbols, .. } = pipeline;
+    for (id, node) in nodes.iter_mut().enumerate() {
+        let inputs = flow.take_all(&node.inputs);
+        let renew = |side: usize, column: &mut ColumnId| {
+            *column = *inputs.get(side).and_then(|new| new.get(column)).unwrap_or(column)
+        };
+        let mut renewed = FxHashMap::default();
+        match &mut node.op {
+            Op::Join(join) => {
+                join.keys.iter_mut().for_each(|pair| (0..2).for_each(|side| renew(side, &mut pair[side])));
+                for pick in &mut join.picks {
+                    if pick.column == pick.from {
+                        pick.column =
+                            symbols.derive(pick.from, format!("Left.{}", symbols[pick.from].name), node.origin.span);
+                        renewed.insert(pick.from, pick.column);
+                    }
+                    renew(pick.side, &mut pick.from);
+                }
+            }
+            Op::Union(columns) => {
+                let members = columns.iter_mut().flat_map(|merged| merged.from.iter_mut().enumerate());
+                members.for_each(|(side, from)| from.iter_mut().for_each(|from| renew(side, from)));
+            }
+            op => {
+                op.columns_mut(&mut |column| renew(0, column));
+                flow.put(id, inputs.first().cloned().unwrap_or_default());
+                continue;
+            }
+        }
+        flow.put(id, renewed);
+    }
+}
+
 /// Names each column as a later append or custom node needs it, since a DPE can only rename by copying.
 pub fn prefer_names(pipeline: &mut Pipeline) {
+    let has = |test: fn(&Op) -> bool| pipeline.nodes.iter().any(|node| test(&node.op));
+    // A custom node passes on the columns of several inputs under their own identities.
+    if has(|op| matches!(op, Op::Union(_))) && !has(|op| matches!(op, Op::Opaque(_))) {
+        separate_left_columns(pipeline);
+    }
     let Pipeline { nodes, symbols, .. } = pipeline;
+    // A name that a member has of its own is best left as it is. Those that joins give can follow.
+    for node in nodes.iter() {
+        let Op::Union(columns) = &node.op else { continue };
+        for merged in columns {
+            let names = merged.from.iter().flatten().map(|member| &symbols[*member].name);
+            symbols[merged.column].name = names.min_by_key(|name| name.contains('.')).cloned().unwrap_or_default();
+        }
+    }
     let mut is_settled = vec![false; symbols.columns.len()];
     for node in nodes.iter().rev() {
         let mut wanted: Vec<(ColumnId, Name)> = Vec::new();
@@ -69,7 +119,8 @@ pub fn prefer_names(pipeline: &mut Pipeline) {
                 wanted.extend(opaque.inputs.iter().flatten().map(|(name, column)| (*column, legal(name))))
             }
             Op::Union(columns) => {
-                let mut taken = Namer::new(NAME_LIMIT);
+                let (mut taken, mut columns) = (Namer::new(NAME_LIMIT), Vec::from_iter(columns));
+                columns.sort_by_key(|merged| symbols[merged.column].name.contains('.'));
                 for merged in columns {
                     let name = &symbols[merged.column].name;
                     let alias =

@@ -3,7 +3,7 @@
 use crate::dpe::model;
 use crate::formula::vocabulary::{DPE, Spelt, Test, Vocabulary};
 use crate::ir::criteria::{Criterion, split};
-use crate::ir::{ColumnId, Expr, Function, Name, Symbols, Type, Value};
+use crate::ir::{ColumnId, Expr, Function, Name, Symbols, Type};
 use crate::syntax::model::Text;
 use Function::*;
 

@@ -20,8 +20,10 @@ use std::rc::Rc;
 
 pub fn prepare(pipeline: &mut Pipeline, findings: &mut Findings) {
     fold::remove_unwritable(pipeline);
+    fold::merge_appends(pipeline);
     fold::remove_fillers(pipeline);
     fold::remove_idle(pipeline);
+    // Without its fillers, an append can come right after another.
     fold::merge_appends(pipeline);
     if pipeline.format == Format::Bdt {
         fold::remove_alignment(pipeline);

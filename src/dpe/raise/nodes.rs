@@ -195,18 +195,31 @@ impl Raiser<'_, '_> {
 
     fn join(&mut self, join: &Join, right: &Origin, sides: &[Fields]) -> Fields {
         let mut output = Fields::new(self.pipeline.format);
-        let fields = join.picks.iter().map(|pick| {
-            let (field, name) = (sides[pick.side].alias(pick.from), &self.pipeline.symbols[pick.column].name);
-            let mut wanted = match () {
-                () if output.is_verbatim => name.clone(),
-                () if pick.column == pick.from || name.contains('.') => field.clone(),
-                () => legal(name),
+        // A qualified name says nothing new, so such a column keeps its alias unless one with a name of its own took that.
+        let keeps_alias =
+            |pick: &Pick| self.pipeline.symbols[pick.column].name.contains('.') && self.pipeline.format == Format::Bdt;
+        for pick in join
+            .picks
+            .iter()
+            .filter(|pick| !keeps_alias(pick))
+            .chain(join.picks.iter().filter(|pick| keeps_alias(pick)))
+        {
+            let is_unnamed = keeps_alias(pick) || pick.column == pick.from;
+            let mut wanted = if is_unnamed {
+                sides[pick.side].alias(pick.from)
+            } else {
+                self.pipeline.symbols[pick.column].name.clone()
             };
-            if pick.side == 1 && !output.taken.is_free(&wanted) {
+            if pick.side == 1
+                && !output.taken.is_free(&if output.is_verbatim { wanted.clone() } else { legal(&wanted) })
+            {
                 wanted = format_compact!("{}_{wanted}", right.short_name());
             }
-            let alias = output.add(pick.column, &wanted).into();
-            model::JoinField { alias, field: field.into(), source: text(&sides[pick.side].node), node: None }
+            output.add(pick.column, &wanted);
+        }
+        let fields = join.picks.iter().map(|pick| {
+            let (alias, side) = (output.alias(pick.column).into(), &sides[pick.side]);
+            model::JoinField { alias, field: side.alias(pick.from).into(), source: text(&side.node), node: None }
         });
         let key = |pair: &[ColumnId; 2]| model::JoinKey {
             left: sides[0].alias(pair[0]).into(),
