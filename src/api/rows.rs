@@ -40,9 +40,9 @@ fn has_errors(findings: &[Finding]) -> bool {
     findings.iter().any(Finding::is_error)
 }
 
-fn read_data(catalog: &mut Catalog, data: &[Input], findings: &mut Vec<Finding>) -> Option<World> {
+fn read_data(catalog: &mut Catalog, data: &[Input], options: &Options, findings: &mut Vec<Finding>) -> Option<World> {
     let (files, first): (Vec<_>, _) = (data.iter().map(|file| (file.name, file.bytes)).collect(), findings.len());
-    let world = csv::read_world(catalog, &files, findings);
+    let world = csv::read_world(catalog, &files, options.org(), findings);
     (!has_errors(&findings[first..])).then_some(world)
 }
 
@@ -77,7 +77,7 @@ fn run_one(
     findings: &mut Vec<Finding>,
 ) -> Option<Vec<OutputRows>> {
     let (mut catalog, conditions) = (catalog(&[definition], options), options.conditions(MOST_ROWS));
-    let mut world = read_data(&mut catalog, data, findings)?;
+    let mut world = read_data(&mut catalog, data, options, findings)?;
     let side = Side::new(definition.typed(&catalog, options), &catalog, options.org());
     let mut fail = |code, node: Option<&str>, message: String| {
         findings.push_mut(Finding::about_file(code, file, message)).node = node.map(str::to_owned);
@@ -187,7 +187,7 @@ pub(crate) fn verify_pair(
     let mut catalog = catalog(&definitions, options);
     let conditions = options.conditions(if data.is_some() { MOST_ROWS } else { MOST_GENERATED_ROWS });
     let data = match data {
-        Some(files) => Some(read_data(&mut catalog, files, findings)?),
+        Some(files) => Some(read_data(&mut catalog, files, options, findings)?),
         None => None,
     };
     let sides = definitions.map(|definition| Side::new(definition.typed(&catalog, options), &catalog, options.org()));

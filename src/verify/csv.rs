@@ -3,7 +3,9 @@
 use super::catalog::{Catalog, StoredField, StoredObject};
 use super::side::{Rows, World};
 use crate::finding::{Code, Finding};
-use crate::ir::{Basis, Name, Type, Value};
+use crate::ir::names::fold;
+use crate::ir::{Basis, Name, Object, ObjectKind, Type, Value};
+use crate::org::Org;
 use crate::syntax::{self, model::parse_flag};
 use csv::StringRecord;
 use std::rc::Rc;
@@ -13,15 +15,16 @@ const MOST_TITLE_ROWS: usize = 20;
 const MOST_ERRORS_PER_FILE: usize = 20;
 
 /// Reads the file of each object. The parameter object may have none. Types that only the rows tell go to `catalog`.
-pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], findings: &mut Vec<Finding>) -> World {
+pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], org: Org, findings: &mut Vec<Finding>) -> World {
     let parameters = catalog.parameters();
     let objects = catalog.objects.values_mut().enumerate().map(|(index, object)| {
-        let stem = |path: &str| std::path::Path::new(path).file_stem().map(|stem| stem.to_string_lossy().into_owned());
-        let is_its = |stem: String| object.names.iter().any(|name| name.eq_ignore_ascii_case(&stem));
-        let (path, message) = match files.iter().filter(|(path, _)| stem(path).is_some_and(is_its)).collect::<Vec<_>>()
-            [..]
-        {
-            [(path, bytes)] => return Reader { path, findings, errors: 0 }.read(object, bytes).unwrap_or_default(),
+        let is_its = |name: &str| object.names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let holds_it =
+            |(path, _): &&(&str, &[u8])| is_its(&exported(path).name) || is_its(&org.object(&exported(path)).name);
+        let (path, message) = match files.iter().filter(holds_it).collect::<Vec<_>>()[..] {
+            [(path, bytes)] => {
+                return Reader { path, org, findings, errors: 0 }.read(object, bytes).unwrap_or_default();
+            }
             [] if parameters == Some(index) => return Rows::default(),
             [] => (
                 format!("{}.csv", object.names[0]),
@@ -35,12 +38,21 @@ pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], findings: &mut
     objects.map(Rc::new).collect()
 }
 
+/// The CRM object that a file of this name would be an export of.
+fn exported(path: &str) -> Object {
+    Object {
+        name: std::path::Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into(),
+        kind: ObjectKind::Crm,
+    }
+}
+
 fn alternatives(names: &[Name], ending: &str) -> String {
     names.iter().map(|name| format!("`{name}{ending}`")).collect::<Vec<_>>().join(" or ")
 }
 
 struct Reader<'a> {
     path: &'a str,
+    org: Org<'a>,
     findings: &'a mut Vec<Finding>,
     errors: usize,
 }
@@ -65,25 +77,33 @@ fn line_of(record: &StringRecord, text: &str) -> u64 {
     record.position().map_or(1, |at| at.line() + skipped(at.byte()).filter(|byte| *byte == b'\n').count() as u64)
 }
 
-/// The first row that names the most fields, under any usual delimiter.
-fn find_header(object: &StoredObject, text: &str) -> Option<Header> {
-    let candidates = b",;\t|".iter().flat_map(|&delimiter| {
-        let rows = records(text, delimiter).into_records().take(MOST_TITLE_ROWS).flatten().enumerate();
-        rows.map(move |(index, record)| {
-            let mut places = rustc_hash::FxHashMap::<Name, Vec<usize>>::default();
-            record
-                .iter()
-                .enumerate()
-                .for_each(|(at, name)| places.entry(crate::ir::names::fold(name)).or_default().push(at));
-            let named = |name: &Name| places.get(&crate::ir::names::fold(name)).into_iter().flatten().copied();
-            let columns = object.fields.values().map(|field| field.names.iter().flat_map(named).collect()).collect();
-            Header { delimiter, index, record, columns }
-        })
-    });
-    candidates.min_by_key(|header| header.columns.iter().filter(|columns| columns.is_empty()).count())
-}
-
 impl Reader<'_> {
+    /// The first row that names the most fields, under any usual delimiter.
+    fn find_header(&self, object: &StoredObject, text: &str) -> Option<Header> {
+        let header = |delimiter, index, record: StringRecord| {
+            let [own, streamed] = [false, true].map(|is_streamed| {
+                let mut places = rustc_hash::FxHashMap::<Name, Vec<usize>>::default();
+                for (at, name) in record.iter().enumerate() {
+                    let name = if is_streamed { &self.org.field(&exported(self.path), name.trim()) } else { name };
+                    places.entry(fold(name)).or_default().push(at);
+                }
+                move |field: &StoredField| {
+                    field.names.iter().filter_map(|name| places.get(&fold(name))).flatten().copied().collect::<Vec<_>>()
+                }
+            });
+            let columns = object
+                .fields
+                .values()
+                .map(|field| Some(own(field)).filter(|found| !found.is_empty()).unwrap_or_else(|| streamed(field)));
+            Header { delimiter, index, columns: columns.collect(), record }
+        };
+        let candidates = b",;\t|".iter().flat_map(|&delimiter| {
+            let rows = records(text, delimiter).into_records().take(MOST_TITLE_ROWS).flatten().enumerate();
+            rows.map(move |(index, record)| header(delimiter, index, record))
+        });
+        candidates.min_by_key(|header| header.columns.iter().filter(|columns| columns.is_empty()).count())
+    }
+
     fn error(&mut self, line: u64, column: usize, message: String) {
         self.errors += 1;
         if self.errors <= MOST_ERRORS_PER_FILE {
@@ -99,7 +119,7 @@ impl Reader<'_> {
             self.error(line as u64, 0, failure.message);
             return None;
         }
-        let Some(header) = find_header(object, &text) else {
+        let Some(header) = self.find_header(object, &text) else {
             self.error(1, 0, "the file is empty; it needs at least a header".into());
             return None;
         };
