@@ -12,12 +12,12 @@
     <dataSpaceApiName>default</dataSpaceApiName>
     <datasources>
         <fields>
-            <alias>Key</alias>
+            <alias>Id_c</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Id__c</name>
         </fields>
         <fields>
-            <alias>Text</alias>
+            <alias>Status_c</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Name__c</name>
         </fields>
@@ -38,7 +38,7 @@
     </datasources>
     <datasources>
         <fields>
-            <alias>Key</alias>
+            <alias>Id_c</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Id__c</name>
         </fields>
@@ -53,7 +53,7 @@
             <name>Amount__c</name>
         </fields>
         <fields>
-            <alias>Text</alias>
+            <alias>Status_c</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Status__c</name>
         </fields>
@@ -74,7 +74,7 @@
     </datasources>
     <datasources>
         <fields>
-            <alias>Key</alias>
+            <alias>Id_c</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Tier__c</name>
         </fields>
@@ -167,12 +167,12 @@
     <writebacks>
         <fields>
             <runtimeParameter>false</runtimeParameter>
-            <sourceFieldName>Key</sourceFieldName>
+            <sourceFieldName>Id_c</sourceFieldName>
             <targetFieldName>Key__c</targetFieldName>
         </fields>
         <fields>
             <runtimeParameter>false</runtimeParameter>
-            <sourceFieldName>Text</sourceFieldName>
+            <sourceFieldName>Status_c</sourceFieldName>
             <targetFieldName>Text__c</targetFieldName>
         </fields>
         <isChangedRow>false</isChangedRow>

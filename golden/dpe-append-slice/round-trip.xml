@@ -47,7 +47,7 @@
             <name>Id__c</name>
         </fields>
         <fields>
-            <alias>Name</alias>
+            <alias>Name_c</alias>
             <dataType>Text</dataType>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Name__c</name>
@@ -110,7 +110,7 @@
         </fields>
         <fields>
             <runtimeParameter>false</runtimeParameter>
-            <sourceFieldName>Name</sourceFieldName>
+            <sourceFieldName>Name_c</sourceFieldName>
             <targetFieldName>Name__c</targetFieldName>
         </fields>
         <isChangedRow>false</isChangedRow>

@@ -25,6 +25,7 @@
         </fields>
         <fields>
             <alias>S_c</alias>
+            <dataType>Text</dataType>
             <isPrimaryKey>false</isPrimaryKey>
             <name>S__c</name>
         </fields>
@@ -169,12 +170,12 @@
         <expressionFields>
             <alias>Midnight</alias>
             <dataType>DateTime</dataType>
-            <expression>{D_c}</expression>
+            <expression>DATETIMEVALUE({D_c})</expression>
         </expressionFields>
         <expressionFields>
             <alias>Time_From_Text</alias>
             <dataType>DateTime</dataType>
-            <expression>{S_c}</expression>
+            <expression>DATETIMEVALUE({S_c})</expression>
         </expressionFields>
         <label>Formulas</label>
         <name>Formulas</name>

@@ -51,7 +51,7 @@ fn collect<T>(
     let count = parts.len() + spelt.len();
     let is_nested = count > 1 && outer.is_some_and(|outer| outer != connective);
     logic.extend(is_nested.then_some('('));
-    let mut spelt = spelt.into_iter();
+    let (mut spelt, mut parts) = (spelt.into_iter(), parts.iter());
     for index in 0..count {
         logic.extend((index > 0).then_some(if connective == Function::And { " AND " } else { " OR " }));
         match spelt.next() {
@@ -59,7 +59,7 @@ fn collect<T>(
                 tests.push(test);
                 let _ = write!(logic, "{}", tests.len());
             }
-            None => collect(&parts[index], Some(connective), spell, tests, logic)?,
+            None => collect(parts.next()?, Some(connective), spell, tests, logic)?,
         }
     }
     logic.extend(is_nested.then_some(')'));

@@ -6,21 +6,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The key under which a name is looked up.
 pub fn fold(name: &str) -> Name {
-    let mut key = Name::new(name.trim());
+    let mut key = Name::new(name.trim_ascii());
     key.make_ascii_lowercase();
     key
 }
 
 /// Whether `name` is a letter followed by letters, digits and single underscores, with none at the end.
 pub fn is_legal(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    let bytes = name.as_bytes();
+    bytes.first().is_some_and(u8::is_ascii_alphabetic)
+        && bytes.windows(2).all(|pair| pair[1].is_ascii_alphanumeric() || pair[1] == b'_' && pair[0] != b'_')
         && !name.ends_with('_')
-        && !name.contains("__")
 }
 
 /// The legal name closest to `name`, of any length.
 pub fn legal(name: &str) -> Name {
+    if is_legal(name) {
+        return name.into();
+    }
     let mut made = Name::default();
     for word in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
         if !made.is_empty() {

@@ -125,7 +125,7 @@ fn search_lists(node: &mut Node, symbols: &Symbols, findings: &mut Findings) {
         expr.walk_mut(&mut |part| {
             let Some([item, list]) = part.args_of(Function::InList) else { return };
             *part = match item.ty(symbols) {
-                Type::Number => expand(SEARCH, &[expand(PLAIN_NUMBER, &[item.clone()]), list.clone()]),
+                Type::Number => expand(SEARCH, &[expand(PLAIN_NUMBER, std::slice::from_ref(item)), list.clone()]),
                 _ => expand(
                     &format!("{SEARCH} and (not contains($0, ',') or $1 is null)"),
                     &[item.clone(), list.clone()],

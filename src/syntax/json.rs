@@ -200,11 +200,41 @@ fn write_value(out: &mut String, value: &Value, width: usize) {
 }
 
 fn write_text(out: &mut String, text: &str) {
-    if text.bytes().fold(false, |any, byte| any | (byte < 0x20) | (byte == b'"') | (byte == b'\\')) {
+    if needs_escapes(text.as_bytes()) {
         out.push_str(&serde_json::to_string(text).unwrap_or_default());
     } else {
         out.push('"');
         out.push_str(text);
         out.push('"');
+    }
+}
+
+/// Tests eight bytes at a time, since most texts are too short for the compiler's own vectors.
+fn needs_escapes(text: &[u8]) -> bool {
+    const ONES: u64 = u64::MAX / 0xff;
+    let any_below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & ONES << 7 != 0;
+    let is_special = |bytes: &[u8; 8]| {
+        let word = u64::from_le_bytes(*bytes);
+        any_below(word, 0x20)
+            | any_below(word ^ (ONES * u64::from(b'"')), 1)
+            | any_below(word ^ (ONES * u64::from(b'\\')), 1)
+    };
+    match text.last_chunk() {
+        Some(last) => text.as_chunks().0.iter().any(is_special) || is_special(last),
+        None => text.iter().any(|byte| matches!(byte, ..0x20 | b'"' | b'\\')),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exactly_the_special_bytes_need_escapes_wherever_they_stand() {
+        for (byte, (length, at)) in
+            (0..=255).flat_map(|byte| [(3, 1), (8, 0), (13, 4), (13, 12)].map(|place| (byte, place)))
+        {
+            let mut text = vec![b'a'; length];
+            text[at] = byte;
+            assert_eq!(super::needs_escapes(&text), byte < 0x20 || b"\"\\".contains(&byte), "{byte}");
+        }
     }
 }

@@ -11,6 +11,8 @@ pub const NAMESPACE: &str = "http://soap.sforce.com/2006/04/metadata";
 /// An element whose end tag is still to come.
 struct Open<'a> {
     name: &'a str,
+    /// The length of the name's namespace prefix, with its colon.
+    prefix: usize,
     at: usize,
     content: usize,
     first_child: usize,
@@ -34,69 +36,105 @@ pub fn forbidden_at(text: &str) -> Option<usize> {
     any.then(|| text.bytes().position(is_forbidden)).flatten()
 }
 
+/// What starts with `<`.
+enum Markup<'a> {
+    Start {
+        name: &'a str,
+        prefix: usize,
+        is_empty: bool,
+        is_nil: bool,
+    },
+    End(&'a str),
+    /// A CDATA section.
+    Text,
+    /// A comment, a declaration or a processing instruction.
+    Aside,
+}
+
 pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
     if let Some(at) = forbidden_at(text) {
         return Err(malformed(at, "a control character"));
     }
-    let mut reader = Reader::from_str(text);
-    reader.config_mut().trim_text_start = true;
-    reader.config_mut().check_end_names = false;
     let (mut open, mut done): (Vec<Open>, Vec<Node>) = (Vec::new(), Vec::with_capacity(128));
+    let (bytes, mut after) = (text.as_bytes(), 0);
     loop {
-        let before = reader.buffer_position() as usize;
-        let event = reader.read_event().map_err(|error| describe(&error, reader.error_position() as usize))?;
-        let after = reader.buffer_position() as usize;
-        match &event {
-            Event::Start(tag) | Event::Empty(tag) => {
-                let is_empty = matches!(event, Event::Empty(_));
-                let at = after - tag.len() - 1 - usize::from(is_empty);
-                if open.is_empty() && !done.is_empty() {
-                    return Err(malformed(at, "a second root element"));
-                }
-                if open.len() >= MAX_DEPTH {
-                    return Err(too_deep(at));
-                }
-                let name = &text[at..at + tag.name().0.len()];
-                let is_nil = name.len() < tag.len() && read_attributes(tag, at)?;
-                let element = Open { name, at, content: after, first_child: done.len(), text_at: None, is_nil };
+        let at = bytes.len() - bytes[after..].trim_ascii_start().len();
+        let (found, length) = match bytes.get(at) {
+            Some(b'<') => plain_tag(&text[at..]).map_or_else(|| other_markup(&text[at..], at), Ok)?,
+            Some(_) => (Markup::Text, memchr::memchr(b'<', &bytes[at..]).unwrap_or(bytes.len() - at)),
+            None => break,
+        };
+        after = at + length;
+        match found {
+            Markup::Start { .. } if open.is_empty() && !done.is_empty() => {
+                return Err(malformed(at + 1, "a second root element"));
+            }
+            Markup::Start { .. } if open.len() >= MAX_DEPTH => return Err(too_deep(at + 1)),
+            Markup::Start { name, prefix, is_empty, is_nil } => {
+                let element =
+                    Open { name, prefix, at: at + 1, content: after, first_child: done.len(), text_at: None, is_nil };
                 if is_empty { close(element, text, after, &mut done)? } else { open.push(element) }
             }
-            Event::End(tag) => {
-                let end = text[..after].rfind('<').unwrap_or(before);
-                match open.pop() {
-                    Some(element) if element.name == &**tag => close(element, text, end, &mut done)?,
-                    Some(Open { name, .. }) => {
-                        return Err(malformed(end, format!("`</{}>` closes `<{name}>`", &**tag)));
-                    }
-                    None => return Err(malformed(end, format!("`</{}>` closes nothing", &**tag))),
-                }
-            }
-            Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => match open.last_mut() {
-                Some(element) => element.text_at = element.text_at.or(Some(before)),
-                None => return Err(malformed(skip_space(text, before), "text outside the root element")),
+            Markup::End(end) => match open.pop() {
+                Some(element) if element.name == end => close(element, text, at, &mut done)?,
+                Some(Open { name, .. }) => return Err(malformed(at, format!("`</{end}>` closes `<{name}>`"))),
+                None => return Err(malformed(at, format!("`</{end}>` closes nothing"))),
             },
-            Event::DocType(_) => {
-                return Err(malformed(
-                    skip_space(text, before),
-                    "a DTD, which is refused since its entities can expand",
-                ));
+            Markup::Text => {
+                _ = open
+                    .last_mut()
+                    .ok_or_else(|| malformed(at, "text outside the root element"))?
+                    .text_at
+                    .get_or_insert(at)
             }
-            Event::Eof => {
-                return match open.last() {
-                    Some(Open { name, .. }) => Err(malformed(
-                        text.trim_end().len(),
-                        format!("the file ends inside `<{name}>`; it is cut short"),
-                    )),
-                    None => done.pop().ok_or_else(|| malformed(0, "the file ends before any element")),
-                };
-            }
-            Event::Comment(_) | Event::Decl(_) | Event::PI(_) => {}
+            Markup::Aside => {}
         }
+    }
+    match open.last() {
+        Some(Open { name, .. }) => {
+            Err(malformed(text.trim_end().len(), format!("the file ends inside `<{name}>`; it is cut short")))
+        }
+        None => done.pop().ok_or_else(|| malformed(0, "the file ends before any element")),
     }
 }
 
-fn skip_space(text: &str, from: usize) -> usize {
-    text.len() - text[from..].trim_start().len()
+/// `<name>` or `</name>` and its length. Nearly all tags are such, and a general reader takes three times as long on them.
+#[inline]
+fn plain_tag(rest: &str) -> Option<(Markup<'_>, usize)> {
+    let start = 1 + usize::from(rest.as_bytes().get(1) == Some(&b'/'));
+    let end = memchr::memchr(b'>', rest.as_bytes())?;
+    let name = rest.get(start..end)?;
+    if start == 2 {
+        return Some((Markup::End(name.trim_ascii_end()), end + 1));
+    }
+    let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_plain.then_some((Markup::Start { name, prefix: 0, is_empty: false, is_nil: false }, end + 1))
+}
+
+/// Any other markup, which stands at `at` of its file.
+#[cold]
+fn other_markup(rest: &str, at: usize) -> Result<(Markup<'_>, usize), Failure> {
+    let mut reader = Reader::from_str(rest);
+    let event = reader.read_event().map_err(|error| describe(&error, at + reader.error_position() as usize))?;
+    let found = match &event {
+        Event::Start(tag) | Event::Empty(tag) => {
+            let name = &rest[1..][..tag.name().0.len()];
+            let prefix = name.rfind(':').map_or(0, |colon| colon + 1);
+            if !is_name(&name[prefix..]) {
+                return Err(malformed(at + 1, format!("`{name}` is not an element name")));
+            }
+            Markup::Start {
+                name,
+                prefix,
+                is_empty: matches!(event, Event::Empty(_)),
+                is_nil: read_attributes(tag, at + 1)?,
+            }
+        }
+        Event::DocType(_) => return Err(malformed(at, "a DTD, which is refused since its entities can expand")),
+        Event::CData(_) => Markup::Text,
+        _ => Markup::Aside,
+    };
+    Ok((found, reader.buffer_position() as usize))
 }
 
 fn describe(error: &errors::Error, at: usize) -> Failure {
@@ -123,18 +161,11 @@ fn read_attributes(tag: &BytesStart, at: usize) -> Result<bool, Failure> {
 
 #[inline]
 fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'a>>) -> Result<(), Failure> {
-    let Open { name, at, content, first_child, .. } = element;
-    let key = if name.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    {
-        name
-    } else {
-        let local = name.rsplit(':').next().filter(|local| is_name(local));
-        local.ok_or_else(|| malformed(at, format!("`{name}` is not an element name")))?
-    };
+    let Open { name, prefix, at, content, first_child, .. } = element;
+    let key = &name[prefix..];
     let value = if done.len() > first_child {
         if let Some(stray) = element.text_at {
-            return Err(malformed(skip_space(text, stray), format!("stray text between the elements of `<{name}>`")));
+            return Err(malformed(stray, format!("stray text between the elements of `<{name}>`")));
         }
         Value::Record(done.drain(first_child..).collect())
     } else if element.is_nil {
@@ -142,7 +173,7 @@ fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'
     } else {
         Value::Text(content_of(&text[content..end]).map_err(|message| malformed(content, message))?)
     };
-    let at = (at + name.len() - key.len()) as u32;
+    let at = (at + prefix) as u32;
     done.push(Node { key: Cow::Borrowed(key), value, at, span: Span::new(content, end) });
     Ok(())
 }
@@ -154,7 +185,7 @@ pub fn is_name(name: &str) -> bool {
 
 /// The text of an element without children.
 fn content_of(raw: &str) -> Result<Cow<'_, str>, String> {
-    if !raw.bytes().fold(false, |any, byte| any | matches!(byte, b'&' | b'<' | b'\r')) {
+    if memchr::memchr3(b'&', b'<', b'\r', raw.as_bytes()).is_none() {
         return Ok(Cow::Borrowed(raw));
     }
     let mut reader = Reader::from_str(raw);

@@ -146,6 +146,8 @@ impl Reader<'_> {
         let (mut reader, mut record, mut index) = (records(text, header.delimiter), StringRecord::new(), 0);
         let width =
             header.record.iter().enumerate().filter(|(_, name)| !name.is_empty()).last().map_or(0, |(at, _)| at + 1);
+        // Where the header has a space after each delimiter, that is part of the delimiter.
+        let is_spaced = header.record.iter().skip(1).all(|name| name.starts_with(' '));
         while reader.read_record(&mut record).unwrap_or(false) {
             index += 1;
             // With one column, an empty cell in quotes is a row that holds a null.
@@ -160,13 +162,17 @@ impl Reader<'_> {
             };
             if is_last && opens_quote() {
                 self.error(line, record.len() - 1, "a quote is not closed; the file may be cut short".into());
+            } else if let Some(at) = record.iter().position(|cell| is_spaced && cell.starts_with(" \"")) {
+                self.error(line, at, "a space stands before a quote; remove the spaces after the delimiters".into());
             } else if record.len() < width || record.iter().skip(header.record.len()).any(|cell| !cell.is_empty()) {
                 let message = format!("the row has {} cells, and the header {}", record.len(), header.record.len());
                 self.error(line, record.len().min(header.record.len()), message);
             } else {
                 lines.push(line);
                 for (cells, at) in columns.iter_mut().zip(&header.columns) {
-                    cells.push(if record[at[0]].is_empty() { Value::Null } else { Value::Text(record[at[0]].into()) });
+                    let cell =
+                        record[at[0]].strip_prefix(' ').filter(|_| is_spaced && at[0] > 0).unwrap_or(&record[at[0]]);
+                    cells.push(if cell.is_empty() { Value::Null } else { Value::Text(cell.into()) });
                 }
             }
         }

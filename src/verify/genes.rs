@@ -232,10 +232,10 @@ impl Genes {
             Type::Date | Type::DateTime => {
                 let days =
                     [-own % 20 - 1, 0, 1, -1, own + 20, -own - 20, -own - 366, own + 366, -own - 731][variant % 9];
-                let seconds = days * 86_400 - if variant % 2 == 0 { own * 67 } else { 0 };
+                let seconds = days * 86_400 - if variant.is_multiple_of(2) { own * 67 } else { 0 };
                 apply(ShiftSeconds, &[self.now.clone(), Value::Number(seconds.into())]).unwrap_or_default()
             }
-            Type::Boolean => Value::Boolean(variant % 2 == 0),
+            Type::Boolean => Value::Boolean(variant.is_multiple_of(2)),
             Type::MultiValue => Value::List([variant, variant + 1].map(|variant| Value::Text(text(variant))).into()),
             _ => Value::Text(text(variant)),
         };

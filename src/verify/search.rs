@@ -13,6 +13,9 @@ const BUDGET: usize = 1_500_000;
 const MOST_TRIALS: usize = 6_000;
 const STEPS_PER_CLIMB: usize = 40;
 const MOST_MEMBERS: usize = 500;
+/// A node may put out this many times the rows of the largest in the first world, and always the least limit.
+const GROWTH: usize = 3;
+const LEAST_LIMIT: usize = 48;
 
 #[derive(Clone)]
 struct Member {
@@ -64,9 +67,14 @@ impl Search<'_, '_> {
     fn run(&mut self, mut world: World) -> Found {
         for variant in 0..2 {
             self.mutator.add_family(&mut world, variant);
-            self.attempt(world.clone(), true)?;
+            let tried = self.attempt(world.clone(), true)?;
             if !self.mutator.can_add_rows() {
                 break;
+            }
+            // Joins can multiply a few rows into thousands, which show nothing more and use up the budget.
+            if let Some((_, tables)) = tried.filter(|_| variant == 0) {
+                let limit = &mut self.comparison.conditions.limit;
+                *limit = tables.iter().map(|table| GROWTH * table.len()).fold(LEAST_LIMIT, usize::max).min(*limit);
             }
         }
         let (side, is_open) =
@@ -91,7 +99,7 @@ impl Search<'_, '_> {
         let (side, conditions) = (self.comparison.sides[0], self.comparison.conditions);
         self.trials += 1;
         let Some(tables) = self.comparison.run(0, &world) else {
-            self.work += self.readers.len() + self.comparison.overflow.as_ref().map_or(0, |_| conditions.limit);
+            self.work += self.readers.len() + self.comparison.overflow.as_ref().map_or(0, |_| 4 * conditions.limit);
             return Ok(None);
         };
         let work = tables.iter().map(|table| 1 + table.len()).sum::<usize>();

@@ -69,13 +69,13 @@ impl Side {
                     };
                     slots.extend(source.fields.iter().filter_map(slot));
                 }
-                Op::Sink(sink) => sinks.push((id, sink)),
+                Op::Sink(sink) => sinks.push((id, &**sink)),
                 _ => {}
             }
         }
-        let output = |((node, own), (_, converted)): ((NodeId, &Box<Sink>), (_, &Sink))| Output {
+        let output = |((node, own), (_, converted)): ((NodeId, &Sink), (_, &Sink))| Output {
             node,
-            own: *own.clone(),
+            own: own.clone(),
             converted: converted.clone(),
         };
         let outputs = sinks.into_iter().zip(converted.sinks()).map(output).collect();

@@ -79,6 +79,7 @@ fn rows_are_read_as_they_are_exported_and_saved() {
             "\"Name__c\",\"Amount__c\",\"Day__c\",\"IsOpen__c\"\n\"Café, 1\",\"-2.5\",\"2024-01-31T00:00:00.000+0000\",\"true\"",
         ),
         ("rows/Order.csv", "sep=;\nOrders of January;;;\n\nName;Amount;Day;IsOpen\nCafé, 1; -2.5 ;2024-01-31;1\n"),
+        ("Order.csv", "Day; Name; Amount; IsOpen\n2024-01-31; Café, 1; -2.5; true\n"),
         ("Order.csv", "Name\tAmount\tDay\tIsOpen\nCafé, 1\t-25E-1\t2024-01-31\ttrue\n"),
     ];
     forms
