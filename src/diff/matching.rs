@@ -1,7 +1,7 @@
 //! Which node and which column of one pipeline stands for which of the other.
 
 use super::meaning::Meaning;
-use super::terms::{Term, Terms};
+use super::terms::{Kind, Term, Terms};
 use crate::ir::names::{fold, legal};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
@@ -150,12 +150,19 @@ impl Matcher<'_> {
         let mut pair = |(a, _): Item, (b, _): Item| _ = columns.insert(b, a);
 
         let rest = pair_by(rest, false, |side, item| Some((home(side, item)?, name(side, item)?)), &mut pair);
-        let mut rest = pair_by(rest, false, |side, item| Some((home(side, item)?, item.1)), &mut pair);
+        // Equal terms need no pardon, and where an edit makes two alike, a pairing could only go wrong.
+        let own = |side, item: Item| Some((home(side, item)?, item.1));
+        let rest = pair_by(rest, true, |side, item| own(side, item).filter(|_| are_dpes), &mut pair);
+        let mut rest = pair_by(rest, false, own, |_, _| {});
         // A source field whose type changed, or an append's field with one member left.
-
-        for member in [<[Term]>::first, <[Term]>::last] {
+        for pick in [Iterator::min, Iterator::max] {
             let key = |side, item: Item| {
-                let member = member(terms.args(item.1)).filter(|_| !matches!(op(side, item), Op::Join(_)))?;
+                let members: Vec<_> = terms
+                    .args(item.1)
+                    .iter()
+                    .filter(|member| *terms.kind(**member) != Kind::Literal(Value::Null))
+                    .collect();
+                let member = pick(members.into_iter()).filter(|_| !matches!(op(side, item), Op::Join(_)))?;
                 Some((home(side, item)?, *member))
             };
             rest = pair_by(rest, true, key, &mut pair);

@@ -80,7 +80,7 @@ impl Finding {
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.get(..word.floor_char_boundary(100))?.to_lowercase();
-    let near = candidates.into_iter().filter(|name| name.len().abs_diff(word.len()) <= word.len().max(3));
+    let near = candidates.into_iter().filter(|name| name.len().abs_diff(word.len()) <= word.len().div_ceil(3));
     let scored = near.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
     scored.min().filter(|(distance, _)| *distance <= word.len().div_ceil(3)).map(|(_, name)| name)
 }

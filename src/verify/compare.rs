@@ -136,73 +136,71 @@ fn fingerprint(table: &Table, column: Option<ColumnId>) -> u64 {
     table.rows().fold(0, |sum, row| sum.wrapping_add(hash(row)))
 }
 
-/// The nodes of two definitions that carry one name.
+/// A node of each definition, of one name, with the columns of one name that they compute.
 pub struct Counterparts {
-    /// Each side's operators of one box, in the order of the first side.
-    boxes: Vec<[Vec<NodeId>; 2]>,
+    nodes: [NodeId; 2],
+    columns: Vec<[ColumnId; 2]>,
 }
 
 /// A node of the first definition whose counterpart gives other rows, or other values in a column.
+#[derive(Clone, Copy)]
 pub struct Parting {
     pub node: NodeId,
     pub column: Option<ColumnId>,
 }
 
-impl Counterparts {
-    pub fn new(sides: [&Side; 2]) -> Counterparts {
-        let mut boxes = indexmap::IndexMap::<Name, [Vec<NodeId>; 2]>::default();
-        for (side, nodes) in sides.iter().map(|side| &side.pipeline.nodes).enumerate() {
-            for (id, node) in nodes.iter().enumerate().filter(|(_, node)| !matches!(node.op, Op::Sink(_))) {
-                let name = fold(&legal(&node.origin.full_name()));
-                // A box that takes several DPE nodes numbers them.
-                let numbered = name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
-                let unnumbered =
-                    numbered.filter(|_| side == 1 && !boxes.contains_key(&name)).map(|(stem, _)| stem.into());
-                boxes.entry(unnumbered.unwrap_or(name)).or_default()[side].push(id);
-            }
+/// In the order of the first definition.
+pub fn counterparts(sides: [&Side; 2]) -> Vec<Counterparts> {
+    let mut boxes = indexmap::IndexMap::<Name, [Vec<NodeId>; 2]>::default();
+    for (side, nodes) in sides.iter().map(|side| &side.pipeline.nodes).enumerate() {
+        for (id, node) in nodes
+            .iter()
+            .enumerate()
+            .filter(|(id, node)| !matches!(node.op, Op::Sink(_)) && sides[side].obstacles[*id].is_none())
+        {
+            let name = fold(&legal(&node.origin.full_name()));
+            // A box that takes several DPE nodes numbers them.
+            let numbered = name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
+            let unnumbered = numbered.filter(|_| side == 1 && !boxes.contains_key(&name)).map(|(stem, _)| stem.into());
+            boxes.entry(unnumbered.unwrap_or(name)).or_default()[side].push(id);
         }
-        let mut boxes: Vec<_> = boxes.into_values().filter(|[a, b]| !a.is_empty() && !b.is_empty()).collect();
-        boxes.sort_by_key(|[a, _]| a.last().copied());
-        Counterparts { boxes }
     }
+    let paired = boxes.into_values().filter_map(|members| {
+        let [own, other] = [0, 1].map(|side| computed(&sides[side].pipeline, &members[side]));
+        let columns = own.iter().filter_map(|(name, column)| Some([*column, *other.get(name)?])).collect();
+        Some(Counterparts { nodes: [*members[0].last()?, *members[1].last()?], columns })
+    });
+    let mut paired: Vec<_> = paired.collect();
+    paired.sort_by_key(|pair| pair.nodes[0]);
+    paired
+}
 
-    pub fn partings<'t>(
-        &'t self,
-        sides: [&'t Side; 2],
-        tables: [&'t [Rc<Table>]; 2],
-    ) -> impl Iterator<Item = Parting> + 't {
-        self.boxes.iter().filter_map(move |members| {
-            let nodes = [*members[0].last()?, *members[1].last()?];
-            let [a, b] = [0, 1].map(|side| &tables[side][nodes[side]]);
-            if (0..2).any(|side| sides[side].obstacles[nodes[side]].is_some()) || a.is_empty() && b.is_empty() {
-                return None;
-            }
-            if fingerprint(a, None) != fingerprint(b, None) {
-                return Some(Parting { node: nodes[0], column: None });
-            }
-            let [own, other] =
-                [0, 1].map(|side| computed(&sides[side].pipeline, &members[side], &tables[side][nodes[side]]));
-            let differs = |(name, column): &(&Name, &ColumnId)| {
-                other.get(*name).is_some_and(|twin| fingerprint(a, Some(**column)) != fingerprint(b, Some(*twin)))
-            };
-            own.iter().find(differs).map(|(_, column)| Parting { node: nodes[0], column: Some(*column) })
-        })
+impl Counterparts {
+    pub fn parting(&self, tables: [&[Rc<Table>]; 2]) -> Option<Parting> {
+        let ([a, b], node) = ([0, 1].map(|side| &tables[side][self.nodes[side]]), self.nodes[0]);
+        let is_aligned = a.tags == b.tags;
+        if !is_aligned && fingerprint(a, None) != fingerprint(b, None) {
+            return Some(Parting { node, column: None });
+        }
+        let differs = |[own, other]: &&[ColumnId; 2]| {
+            let cells = a.columns.get(own).zip(b.columns.get(other));
+            cells.is_some_and(|(x, y)| {
+                !(is_aligned && x == y) && fingerprint(a, Some(*own)) != fingerprint(b, Some(*other))
+            })
+        };
+        self.columns.iter().find(differs).map(|[column, _]| Parting { node, column: Some(*column) })
     }
 }
 
-/// The columns of `table` that these nodes compute, by name.
-fn computed(pipeline: &Pipeline, nodes: &[NodeId], table: &Table) -> indexmap::IndexMap<Name, ColumnId> {
+/// The columns that these nodes compute, by name.
+fn computed(pipeline: &Pipeline, nodes: &[NodeId]) -> indexmap::IndexMap<Name, ColumnId> {
     let mut columns = indexmap::IndexMap::default();
     for op in nodes
         .iter()
         .map(|id| &pipeline.nodes[*id].op)
         .filter(|op| matches!(op, Op::Compute(_) | Op::Aggregate(_) | Op::Hierarchy(_)))
     {
-        op.lineage(|column, _| {
-            columns.extend(
-                table.columns.contains_key(&column).then(|| (fold(&legal(&pipeline.symbols[column].name)), column)),
-            );
-        });
+        op.lineage(|column, _| _ = columns.insert(fold(&legal(&pipeline.symbols[column].name)), column));
     }
     columns
 }

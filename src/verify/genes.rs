@@ -255,9 +255,22 @@ impl Genes {
             (0, _) => Value::Null,
             (1..=4, Some(constant)) => self.fit(gene, constant.clone()),
             (5 | 6, Some(constant)) => self.fit(gene, beside(constant, rng)),
+            (7, _) => self.fit(gene, far_from(self.plain(gene, 0), rng)),
             _ => self.plain(gene, rng.usize(..72)),
         }
     }
+}
+
+/// A number or a time at a distance of any order of magnitude.
+fn far_from(value: Value, rng: &mut Rng) -> Value {
+    let reach = 1 << rng.u32(3..14);
+    let function = match value.ty() {
+        Type::Number => Add,
+        Type::Date => AddDays,
+        Type::DateTime => ShiftDays,
+        _ => return value,
+    };
+    apply(function, &[value, Value::Number(rng.i64(-reach..reach).into())]).unwrap_or_default()
 }
 
 pub fn beside(value: &Value, rng: &mut Rng) -> Value {

@@ -13,7 +13,7 @@ pub mod side;
 use crate::eval::table::{Table, at};
 use crate::ir::{ColumnId, Expr, Name, Op, Value};
 use catalog::Catalog;
-use compare::{Counterparts, Pair, Unpaired, pair_outputs, surplus};
+use compare::{Counterparts, Pair, Parting, Unpaired, counterparts, pair_outputs, surplus};
 use genes::Genes;
 use mutate::Mutator;
 pub use report::{Agreement, Mismatch, OutputCheck, Sample, Verification};
@@ -60,6 +60,8 @@ pub fn verify(setup: Setup) -> Verification {
         avoids_empty_totals,
         pairs,
         tallies,
+        counterparts: counterparts(sides),
+        partings: Vec::new(),
         data_sets: 0,
         overflow: None,
         mismatch: None,
@@ -84,6 +86,9 @@ struct Comparison<'a> {
     avoids_empty_totals: bool,
     pairs: Vec<Pair>,
     tallies: Vec<Tally>,
+    counterparts: Vec<Counterparts>,
+    /// Where the two differed inside, in the last world that was compared.
+    partings: Vec<Parting>,
     data_sets: usize,
     /// A node that put out too many rows.
     overflow: Option<Name>,
@@ -112,7 +117,9 @@ impl Comparison<'_> {
 
     /// Runs the second definition, and compares its outputs with those among `own`.
     fn differs(&mut self, world: &World, own: &[Rc<Table>]) -> bool {
+        self.partings.clear();
         let Some(other) = self.run(1, world) else { return false };
+        self.partings.extend(self.counterparts.iter().filter_map(|pair| pair.parting([own, &other])));
         self.data_sets += 1;
         let mut differs = false;
         for (pair, tally) in self.pairs.iter().zip(&mut self.tallies) {
@@ -144,10 +151,13 @@ impl Comparison<'_> {
         fields.truncate(SHOWN_COLUMNS - same.len().min(2));
         fields.extend(same);
         fields.truncate(SHOWN_COLUMNS);
-        let (pipeline, counterparts) = (&self.sides[0].pipeline, Counterparts::new(self.sides));
+        let pipeline = &self.sides[0].pipeline;
         let is_upstream = pipeline.live_nodes(|sink| sink == sinks[0]);
-        let parting =
-            counterparts.partings(self.sides, [&tables[0], &tables[1]]).find(|parting| is_upstream[parting.node]);
+        let parting = self
+            .counterparts
+            .iter()
+            .filter_map(|pair| pair.parting([&tables[0], &tables[1]]))
+            .find(|parting| is_upstream[parting.node]);
         let (node, column, name) = match parting {
             Some(parting) => {
                 (parting.node, parting.column, parting.column.map(|column| &pipeline.symbols[column].name))

@@ -12,6 +12,7 @@ use std::rc::Rc;
 const BUDGET: usize = 1_500_000;
 const MOST_TRIALS: usize = 6_000;
 const STEPS_PER_CLIMB: usize = 40;
+const MOST_SPREADS: usize = 20;
 const MOST_MEMBERS: usize = 500;
 /// A node may put out this many times the rows of the largest in the first world, and always the least limit.
 const GROWTH: usize = 3;
@@ -34,6 +35,8 @@ struct Search<'s, 'c> {
     /// By side and node.
     deciders: [Vec<Vec<Expr>>; 2],
     readers: Vec<Vec<NodeId>>,
+    /// By node: how often a difference has started there.
+    spreads: Vec<usize>,
     work: usize,
     trials: usize,
 }
@@ -50,8 +53,17 @@ pub(super) fn search<'c>(comparison: &mut Comparison<'c>, mutator: Mutator<'c>, 
     }
     let deciders = sides.map(|side| side.pipeline.nodes.iter().map(deciders).collect());
     let coverage = Coverage::new(sides[0]);
-    let mut search =
-        Search { comparison, mutator, coverage, members: Vec::new(), deciders, readers, work: 0, trials: 0 };
+    let mut search = Search {
+        comparison,
+        mutator,
+        coverage,
+        members: Vec::new(),
+        deciders,
+        spreads: vec![0; readers.len()],
+        readers,
+        work: 0,
+        trials: 0,
+    };
     if let Err(world) = search.run(start) {
         let world = search.shrink(world);
         search.comparison.mismatch = search.comparison.describe(&world);
@@ -153,15 +165,45 @@ impl Search<'_, '_> {
         for _ in 0..6 {
             let child = self.child(&parent, side, node, None);
             let tried = self.attempt(child, true)?;
+            if let Some(infected) = &tried {
+                self.spread(infected)?;
+            }
             parent = tried.filter(|(_, tables)| side == 0 && self.coverage.flowing(tables)[node]).unwrap_or(parent);
         }
         Ok(())
     }
 
+    /// If the definitions just differed inside and not at an output, hill-climbs toward a world in which that goes further.
+    fn spread(&mut self, start: &Tried) -> Found {
+        let Some(first) = self.comparison.partings.first().map(|parting| parting.node) else { return Ok(()) };
+        self.spreads[first] += 1;
+        // Some differences can never reach an output.
+        if self.spreads[first] > MOST_SPREADS {
+            return Ok(());
+        }
+        let (mut best, mut partings) = (start.clone(), self.comparison.partings.clone());
+        for _ in 0..STEPS_PER_CLIMB {
+            let Some(from) = self.mutator.rng.choice(&partings).map(|parting| parting.node) else { break };
+            let way = self.way(from);
+            let near = self.mutator.rng.usize(..way.len());
+            let node = way[self.mutator.rng.usize(..=near)];
+            let child = self.child(&best, 0, node, None);
+            if let Some(tried) = self.attempt(child, true)?.filter(|_| self.comparison.partings.len() >= partings.len())
+            {
+                (best, partings) = (tried, self.comparison.partings.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Some way from a node to an output.
+    fn way(&mut self, from: NodeId) -> Vec<NodeId> {
+        std::iter::successors(Some(from), |id| self.mutator.rng.choice(&self.readers[*id]).copied()).collect()
+    }
+
     /// Hill-climbs toward a world in which rows pass through `goal` and on to an output.
     fn climb(&mut self, goal: NodeId) -> Found {
-        let way: Vec<_> =
-            std::iter::successors(Some(goal), |id| self.mutator.rng.choice(&self.readers[*id]).copied()).collect();
+        let way = self.way(goal);
         let nodes = &self.comparison.sides[0].pipeline.nodes;
         let mut weights = vec![0; nodes.len()];
         way.iter().for_each(|id| weights[*id] = 4);

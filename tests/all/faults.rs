@@ -203,35 +203,44 @@ pub fn plant(transform: &str, most: usize) -> Vec<Fault> {
     planted.collect()
 }
 
-/// A fault counts as able to change a result unless `diff` proves that it cannot, so the rate is a lower bound.
+/// How many further seeds look for rows that show a fault which the default one missed.
+const SECOND_LOOKS: u64 = 6;
+
+/// A fault is known to be able to change a result once any seed shows that. Many cannot, such as a left join whose
+/// unmatched rows the next join drops.
 pub fn assert_faults_are_found(definitions: &[String], most: usize) {
-    let options = Options::default();
     let faults: Vec<_> = definitions
         .iter()
         .flat_map(|dpe| plant(&convert(dpe), most).into_iter().map(move |fault| (dpe, fault)))
         .collect();
     let results = faults.par_iter().filter_map(|(dpe, fault)| {
+        let mut options = Options::default();
         let compared = dpe_bdt::diff(input(dpe), input(&fault.text), &options).value.pop()?;
         let places: Vec<_> =
             compared.changes.iter().map(|change| (change.node.clone().unwrap_or_default(), &change.message)).collect();
-        let is_caught = verification(dpe, Some(&fault.text), &options).agreement() == Agreement::Different;
-        assert!(!is_caught || !places.is_empty(), "diff calls this the same: {}", fault.description);
+        let catching_seed = (0..=if places.is_empty() { 0 } else { SECOND_LOOKS }).find(|seed| {
+            options.seed = *seed;
+            verification(dpe, Some(&fault.text), &options).agreement() == Agreement::Different
+        });
+        assert!(catching_seed.is_none() || !places.is_empty(), "diff calls this the same: {}", fault.description);
         let is_placed = matches!(&places[..], [(node, _)] if fault.node.starts_with(&node.replace("__", "_")));
         let misplaced = (!is_placed).then(|| format!("{}: {places:?}", fault.description));
-        (!places.is_empty()).then_some((fault, is_caught, misplaced))
+        (!places.is_empty()).then_some((fault, catching_seed, misplaced))
     });
-    let (results, mut tally) = (results.collect::<Vec<_>>(), BTreeMap::<_, [usize; 2]>::new());
-    for (fault, is_caught, _) in &results {
-        [fault.kind, "all"].into_iter().for_each(|kind| tally.entry(kind).or_default()[usize::from(*is_caught)] += 1);
-        if !is_caught {
-            println!("missed: {}", fault.description);
+    let (results, mut tally) = (results.collect::<Vec<_>>(), BTreeMap::<_, [usize; 3]>::new());
+    for (fault, seed, _) in &results {
+        [fault.kind, "all"]
+            .into_iter()
+            .for_each(|kind| tally.entry(kind).or_default()[seed.map_or(2, |seed| usize::from(seed > 0))] += 1);
+        if *seed != Some(0) {
+            println!("missed, and found by the seed {seed:?}: {}", fault.description);
         }
     }
-    println!("missed and caught: {tally:?}");
+    println!("caught, caught by a later seed, never seen: {tally:?}");
     let misplaced: Vec<_> = results.iter().filter_map(|(.., misplaced)| misplaced.as_deref()).collect();
     assert!(misplaced.is_empty(), "not one change at its node:\n{}", misplaced.join("\n"));
-    let [missed, caught] = tally["all"];
-    assert!(tally.len() == 8 && caught >= 9 * missed, "{tally:?}");
+    let [caught, missed, unseen] = tally["all"];
+    assert!(tally.len() == 8 && caught >= 9 * missed && caught >= 6 * (missed + unseen), "{tally:?}");
 }
 
 #[test]

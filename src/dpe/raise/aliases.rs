@@ -103,13 +103,14 @@ pub fn prefer_names(pipeline: &mut Pipeline) {
         separate_left_columns(pipeline);
     }
     let Pipeline { nodes, symbols, .. } = pipeline;
-    // A name that a member has of its own is best left as it is. Those that joins give can follow.
-    for node in nodes.iter() {
-        let Op::Union(columns) = &node.op else { continue };
-        for merged in columns {
-            let names = merged.from.iter().flatten().map(|member| &symbols[*member].name);
-            symbols[merged.column].name = names.min_by_key(|name| name.contains('.')).cloned().unwrap_or_default();
-        }
+    // Unless the user renamed the append's column, a name that a member has of its own is best left as it is.
+    let merged = nodes.iter().flat_map(|node| if let Op::Union(columns) = &node.op { &columns[..] } else { &[] });
+    let name = |column: ColumnId| unqualified(&symbols[column].name);
+    let unnamed: Vec<_> =
+        merged.filter(|merged| merged.from[0].is_none_or(|top| name(top) == name(merged.column))).collect();
+    for merged in unnamed {
+        let names = merged.from.iter().flatten().map(|member| &symbols[*member].name);
+        symbols[merged.column].name = names.min_by_key(|name| name.contains('.')).cloned().unwrap_or_default();
     }
     let mut is_settled = vec![false; symbols.columns.len()];
     for node in nodes.iter().rev() {
