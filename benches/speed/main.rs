@@ -75,7 +75,13 @@ fn against_xmllint(texts: &[String]) {
         cli(&format!("convert many -o out{round}"));
     };
     row(&format!("1,000 DPEs ({megabytes} MB) to a new folder"), race(11, [&mut afresh, &mut || lint(&paths)]));
-    row("The same, replacing the last results", race(11, [&mut || cli("convert many -o out1"), &mut || lint(&paths)]));
+    row(
+        "The same, over results that are current",
+        race(11, [&mut || cli("convert many -o out1"), &mut || lint(&paths)]),
+    );
+    let mut targets = ["bdt-api", "bdt"].iter().cycle();
+    let mut replace = || cli(&format!("convert many -o out2 --to {}", targets.next().unwrap()));
+    row("The same, over results that all change", race(11, [&mut replace, &mut || lint(&paths)]));
     row("Those 1,000 BDTs back to DPEs", race(11, [&mut || cli("convert out1 -o back"), &mut || lint(&paths)]));
     row("`check` of the 1,000 DPEs", race(11, [&mut || cli("check many"), &mut || lint(&paths)]));
     for index in [0, texts.len() / 2, texts.len() - 1] {

@@ -12,12 +12,12 @@
     <dataSpaceApiName>default</dataSpaceApiName>
     <datasources>
         <fields>
-            <alias>Id_c</alias>
+            <alias>Key</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Id__c</name>
         </fields>
         <fields>
-            <alias>Status_c</alias>
+            <alias>Text</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Name__c</name>
         </fields>
@@ -38,7 +38,7 @@
     </datasources>
     <datasources>
         <fields>
-            <alias>Id_c</alias>
+            <alias>Key</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Id__c</name>
         </fields>
@@ -53,7 +53,7 @@
             <name>Amount__c</name>
         </fields>
         <fields>
-            <alias>Status_c</alias>
+            <alias>Text</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Status__c</name>
         </fields>
@@ -74,7 +74,7 @@
     </datasources>
     <datasources>
         <fields>
-            <alias>Id_c</alias>
+            <alias>Key</alias>
             <isPrimaryKey>false</isPrimaryKey>
             <name>Tier__c</name>
         </fields>
@@ -167,12 +167,12 @@
     <writebacks>
         <fields>
             <runtimeParameter>false</runtimeParameter>
-            <sourceFieldName>Id_c</sourceFieldName>
+            <sourceFieldName>Key</sourceFieldName>
             <targetFieldName>Key__c</targetFieldName>
         </fields>
         <fields>
             <runtimeParameter>false</runtimeParameter>
-            <sourceFieldName>Status_c</sourceFieldName>
+            <sourceFieldName>Text</sourceFieldName>
             <targetFieldName>Text__c</targetFieldName>
         </fields>
         <isChangedRow>false</isChangedRow>

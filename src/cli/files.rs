@@ -126,6 +126,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A device or a pipe cannot be replaced.
         Some(found) if !found.is_file() && !path.is_file() => return fs::write(path, bytes),
         Some(found) if found.is_symlink() => return replace(&path.canonicalize()?, bytes),
+        // Replacing a file costs more than making it, and disturbs whatever watches it.
+        Some(found) if found.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
+            return Ok(());
+        }
         Some(found) if found.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
         _ => {}
     }

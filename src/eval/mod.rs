@@ -64,9 +64,11 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Hands the rows of each node that `is_wanted` accepts to `visit`, in order. A sink's rows are its input's.
+    /// A column may be gone after the node that `last_uses` gives for it.
     pub fn run(
         &self,
         is_wanted: impl Fn(NodeId) -> bool,
+        last_uses: &[NodeId],
         load: impl Fn(NodeId, &Source) -> Table,
         mut visit: impl FnMut(NodeId, &Rc<Table>),
     ) -> Result<(), Overflow> {
@@ -74,7 +76,13 @@ impl<'p> Evaluator<'p> {
         for (id, node) in self.pipeline.nodes.iter().enumerate().filter(|(id, _)| is_wanted(*id)) {
             let table = match &node.op {
                 Op::Source(source) => Rc::new(load(id, source)),
-                op => self.operator(op, flow.take_all(&node.inputs)).ok_or(Overflow(id))?,
+                op => {
+                    let mut inputs = flow.take_all(&node.inputs);
+                    if matches!(op, Op::Compute(_)) && !inputs[0].is_empty() {
+                        Rc::make_mut(&mut inputs[0]).columns.retain(|column, _| last_uses[column.0 as usize] >= id);
+                    }
+                    self.operator(op, inputs).ok_or(Overflow(id))?
+                }
             };
             visit(id, &table);
             flow.put(id, table);

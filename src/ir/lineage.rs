@@ -157,6 +157,16 @@ impl Pipeline {
         }
     }
 
+    /// For each column, the last node that reads or makes it.
+    pub fn last_uses(&self) -> Vec<NodeId> {
+        let mut last = vec![0; self.symbols.columns.len()];
+        self.nodes
+            .iter()
+            .enumerate()
+            .for_each(|(id, node)| node.op.clone().columns_mut(&mut |column| last[column.0 as usize] = id));
+        last
+    }
+
     /// For each column, whether any output depends on it.
     pub fn live_columns(&self) -> Vec<bool> {
         let mut live = vec![false; self.symbols.columns.len()];

@@ -178,9 +178,10 @@ fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'
     Ok(())
 }
 
-pub fn is_name(name: &str) -> bool {
+fn is_name(name: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
     name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'))
+        && (name.bytes().all(|byte| byte.is_ascii_alphabetic()) || name.chars().all(is_part))
 }
 
 /// The text of an element without children.
@@ -230,12 +231,12 @@ fn write_element(out: &mut String, name: &str, node: &Node, depth: usize) -> Res
     indent(out, depth * 4);
     out.extend(["<", name, ">"]);
     if let Some(text) = node.text() {
-        if forbidden_at(text).is_some() || text.contains(['\u{fffe}', '\u{ffff}']) {
+        if text.bytes().all(|byte| matches!(byte, b' ' | b'('..=b';' | b'?'..=b'~')) {
+            out.push_str(text);
+        } else if forbidden_at(text).is_some() || text.contains(['\u{fffe}', '\u{ffff}']) {
             return unwritable(&format!("the control character in `{name}`"));
-        }
-        match escape::escape(text) {
-            escaped if escaped.contains('\r') => out.push_str(&escaped.replace('\r', "&#13;")),
-            escaped => out.push_str(&escaped),
+        } else {
+            out.push_str(&escape::escape(text).replace('\r', "&#13;"));
         }
     } else if !node.children().is_empty() {
         node.children().iter().try_for_each(|child| write_element(out, &child.key, child, depth + 1))?;

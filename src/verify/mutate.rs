@@ -86,7 +86,10 @@ impl Mutator<'_> {
             }
             _ => {}
         }
-        let value = self.seen_value(gene, decider, tables).unwrap_or_else(|| self.genes.draw(gene, &mut self.rng));
+        let value = self
+            .seen_value(gene, decider, tables)
+            .or_else(|| self.peer_value(gene, world))
+            .unwrap_or_else(|| self.genes.draw(gene, &mut self.rng));
         if roll < 85 || value == Value::Null {
             return self.set(world, gene, row, value);
         }
@@ -117,6 +120,17 @@ impl Mutator<'_> {
         let seen = self.rng.choice(&holders).and_then(|cells| self.rng.choice(cells.iter()))?;
         let value = if self.rng.u8(..4) == 0 { beside(seen, &mut self.rng) } else { seen.clone() };
         Some(self.genes.fit(gene, value)).filter(|value| *value != Value::Null)
+    }
+
+    /// Now and then, a value of a field that this one is compared with, which is the edge of that comparison.
+    fn peer_value(&mut self, gene: usize, world: &World) -> Option<Value> {
+        let peer = self
+            .rng
+            .choice(&self.genes.classes[self.genes.genes[gene].class].members)
+            .filter(|peer| **peer != gene && self.rng.bool())?;
+        let (object, field) = self.genes.genes[*peer].slot;
+        let cells = world[object].fields.get(field)?;
+        self.rng.choice(cells.iter()).map(|value| self.genes.fit(gene, value.clone()))
     }
 
     /// Adds a row that joins and groups like `row` and holds other amounts. Returns its index.

@@ -8,8 +8,9 @@ use crate::eval::table::Table;
 use crate::ir::{Expr, NodeId, Op};
 use std::rc::Rc;
 
-/// The work allowed, in nodes and rows computed. Counting it, and not time, makes results repeat.
-const BUDGET: usize = 1_500_000;
+/// The work allowed, in nodes, rows and cells computed. Counting it, and not time, makes results repeat.
+const BUDGET: usize = 4_000_000;
+const COLUMNS_PER_UNIT: usize = 6;
 const MOST_TRIALS: usize = 6_000;
 const STEPS_PER_CLIMB: usize = 40;
 const MOST_SPREADS: usize = 20;
@@ -114,7 +115,10 @@ impl Search<'_, '_> {
             self.work += self.readers.len() + self.comparison.overflow.as_ref().map_or(0, |_| 4 * conditions.limit);
             return Ok(None);
         };
-        let work = tables.iter().map(|table| 1 + table.len()).sum::<usize>();
+        let work = tables
+            .iter()
+            .map(|table| 1 + table.len() + (table.len() + 2) * table.columns.len() / COLUMNS_PER_UNIT)
+            .sum::<usize>();
         let flowing = self.coverage.flowing(&tables);
         let is_new =
             self.coverage.record(&tables, &flowing, &side.evaluator(&world, conditions)) || self.members.is_empty();

@@ -39,6 +39,7 @@ pub struct Side {
     /// By node: the object of a source.
     objects: Vec<Option<usize>>,
     parameters: Option<usize>,
+    last_uses: Vec<NodeId>,
 }
 
 pub struct Output {
@@ -82,6 +83,7 @@ impl Side {
         let variables = pipeline.symbols.variables.iter().map(|variable| catalog.parameter(&variable.name)).collect();
         Side {
             obstacles: eval::obstacles(&pipeline),
+            last_uses: pipeline.last_uses(),
             pipeline,
             outputs,
             slots,
@@ -118,7 +120,7 @@ impl Side {
             }
         };
         let load = |id, source: &Source| self.load(id, source, world);
-        self.evaluator(world, conditions).run(|id| self.obstacles[id].is_none(), load, keep)?;
+        self.evaluator(world, conditions).run(|id| self.obstacles[id].is_none(), &self.last_uses, load, keep)?;
         Ok(tables)
     }
 
