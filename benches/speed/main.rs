@@ -82,7 +82,7 @@ fn against_xmllint(texts: &[String]) {
     let mut targets = ["bdt-api", "bdt"].iter().cycle();
     let mut replace = || cli(&format!("convert many -o out2 --to {}", targets.next().unwrap()));
     row("The same, over results that all change", race(11, [&mut replace, &mut || lint(&paths)]));
-    row("Those 1,000 BDTs back to DPEs", race(11, [&mut || cli("convert out1 -o back"), &mut || lint(&paths)]));
+    row("Back to DPEs, over current ones", race(11, [&mut || cli("convert out1 -o back"), &mut || lint(&paths)]));
     row("`check` of the 1,000 DPEs", race(11, [&mut || cli("check many"), &mut || lint(&paths)]));
     for index in [0, texts.len() / 2, texts.len() - 1] {
         let job = format!("One DPE of {} kB, whole process", texts[index].len() / 1000);
