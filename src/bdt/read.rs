@@ -46,8 +46,10 @@ impl<'a> Found<'a> {
     }
 }
 
-pub fn is_wrapper_property(key: &str) -> bool {
-    RUN_SETTINGS.iter().chain(PACKAGING).any(|known| known.eq_ignore_ascii_case(key))
+/// Whether a property of a definition belongs neither to the model nor to a wrapper.
+pub fn is_unknown(part: &Node) -> bool {
+    Field::position(Definition::FIELDS, &part.key).is_none()
+        && !RUN_SETTINGS.iter().chain(PACKAGING).any(|known| known.eq_ignore_ascii_case(&part.key))
 }
 
 /// Takes the JSON out of a data kit and decodes HTML escapes. Returns the layers of escaping around a formula.
@@ -175,7 +177,7 @@ pub fn read<'a>(found: Found<'a>, findings: &mut Findings) -> Definition<'a> {
             findings.leave();
         } else if part.key.eq_ignore_ascii_case("ui") {
             definition.ui.fill(part, findings);
-        } else if Field::position(Definition::FIELDS, &part.key).is_none() && !is_wrapper_property(&part.key) {
+        } else if is_unknown(part) {
             crate::syntax::model::report_unknown(found.body, part, Definition::FIELDS, findings);
         }
     }

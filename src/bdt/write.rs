@@ -1,10 +1,9 @@
 //! Writes a definition as the builder uploads it, or as the body of the API's create call.
 
 use super::canvas::{self, Drawn};
-use super::model::{Action, DataObject, Definition, Transform, VERSION};
-use super::read::{Found, is_wrapper_property};
-use crate::syntax::model::{Model, Record, Text};
-use crate::syntax::shape::Field;
+use super::model::{Action, DataObject, Transform, VERSION};
+use super::read::{Found, is_unknown};
+use crate::syntax::model::{Model, Text};
 use crate::syntax::{Node, Value, json};
 
 /// What an API body says about its transform.
@@ -29,10 +28,8 @@ pub fn rewrap<'a>(found: Found<'a>) -> Vec<Node<'a>> {
         .filter(|ui| !ui.is_vacant())
         .map_or_else(|| draw_afresh(found.body), |ui| ui.value.clone());
     let version = Value::Text(found.body.word("version").unwrap_or(VERSION).into());
-    let is_unknown =
-        |part: &&Node| Field::position(Definition::FIELDS, &part.key).is_none() && !is_wrapper_property(&part.key);
     let known = [Node::new("version", version), Node::new("nodes", nodes), Node::new("ui", ui)];
-    known.into_iter().chain(found.body.children().iter().filter(is_unknown).cloned()).collect()
+    known.into_iter().chain(found.body.children().iter().filter(|part| is_unknown(part)).cloned()).collect()
 }
 
 /// A canvas with one box per node.

@@ -4,8 +4,9 @@ use super::matching::{Matching, pair_by, shapes_rows};
 use super::meaning::{Fact, Meaning, Pardons, meanings};
 use super::reach::Reach;
 use super::report::{Affected, Change};
+use super::settings::at;
 use super::terms::Terms;
-use super::words::{Speaker, kind_of};
+use super::words::Speaker;
 use crate::ir::names::fold;
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -123,8 +124,7 @@ impl<'a> Explainer<'a> {
         change.affects = outputs.collect();
         let twin = self.matching.nodes[side][id].filter(|_| side == 1);
         let node = twin.map_or(&pipeline.nodes[id], |twin| &self.pipelines[0].nodes[twin]);
-        (change.kind, change.node) =
-            (kind_of(node, self.pipelines[0].format).into(), Some(node.origin.full_name().into()));
+        let change = at(node, self.pipelines[0].format, change);
         self.changes.extend((!change.affects.is_empty()).then_some(change));
     }
 

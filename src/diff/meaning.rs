@@ -161,7 +161,7 @@ impl<'p> Reader<'p, '_> {
     }
 
     fn source(&mut self, source: &'p Source) -> State {
-        let is_parameter_row = source.fields.iter().any(|field| field.name == crate::org::naming::PARAMS_KEY);
+        let is_parameter_row = crate::org::naming::is_parameter_row(source);
         let mut state = State { rows: self.word("object", &source.object.name), is_parameter_row, ..State::default() };
         for field in &source.fields {
             let (name, ty) = (self.terms.named("field", &field.name), self.pipeline.symbols[field.column].ty);

@@ -69,7 +69,7 @@ fn of_node(op: &Op, other: &Op, is_whole: bool) -> Details {
     }
 }
 
-fn at(node: &Node, format: Format, mut change: Change) -> Change {
+pub fn at(node: &Node, format: Format, mut change: Change) -> Change {
     (change.kind, change.node) = (kind_of(node, format).into(), Some(node.origin.full_name().into()));
     change
 }

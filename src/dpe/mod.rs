@@ -7,4 +7,4 @@ pub mod read;
 pub mod write;
 
 pub use lower::{Given, lower};
-pub use raise::{cut_label, empty_definition, prepare, raise};
+pub use raise::{NAME_LIMIT, cut_label, empty_definition, prepare, raise};

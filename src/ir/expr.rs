@@ -133,6 +133,12 @@ impl Expr {
         columns
     }
 
+    pub fn variables(&self) -> Vec<VariableId> {
+        let mut variables = Vec::new();
+        self.walk(&mut |expr| variables.extend(if let Expr::Variable(id) = expr { Some(*id) } else { None }));
+        variables
+    }
+
     pub fn columns_mut(&mut self, visit: &mut impl FnMut(&mut ColumnId)) {
         self.walk_mut(&mut |expr| {
             if let Expr::Column(column) = expr {

@@ -30,6 +30,14 @@ impl<T: Default> Flow<T> {
     pub fn take_all(&mut self, nodes: &[NodeId]) -> Vec<Rc<T>> {
         nodes.iter().map(|node| self.take(*node)).collect()
     }
+
+    /// Copies a state only where another reader still needs it.
+    pub fn take_owned(&mut self, nodes: &[NodeId]) -> Vec<T>
+    where
+        T: Clone,
+    {
+        nodes.iter().map(|node| Rc::unwrap_or_clone(self.take(*node))).collect()
+    }
 }
 
 /// Disjoint sets of columns.

@@ -146,6 +146,11 @@ impl Pipeline {
         marked
     }
 
+    /// For each column, whether its values are copied into an output.
+    pub fn written_columns(&self) -> Vec<bool> {
+        self.carriers(self.sinks().flat_map(|(_, sink)| &sink.fields).map(|mapping| mapping.column))
+    }
+
     /// Removes those of `candidates`, and of the columns made from them, that no output depends on.
     pub fn remove_unused(&mut self, candidates: impl IntoIterator<Item = ColumnId>) {
         let live = self.live_columns();

@@ -19,6 +19,16 @@ pub fn is_legal(name: &str) -> bool {
         && !name.ends_with('_')
 }
 
+/// Whether `name` is legal apart from the double underscores of a namespace or a suffix.
+pub fn is_api_name(name: &str) -> bool {
+    is_legal(&name.replace("__", "_"))
+}
+
+/// A column's name without the qualifiers of joins.
+pub fn unqualified(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
 /// The legal name closest to `name`, of any length.
 pub fn legal(name: &str) -> Name {
     if is_legal(name) {

@@ -179,8 +179,7 @@ impl Lowering<'_> {
     pub fn extension(&mut self, namespace: &str, name: &str, mut arguments: Details, inputs: &[Relation]) -> Relation {
         arguments.sort();
         let values: Vec<_> = arguments.iter().map(|(_, value)| value.clone()).collect();
-        let could_name =
-            |value: &&str| names::is_legal(&value.replace("__", "_")) && Value::parse(value, Type::Boolean).is_none();
+        let could_name = |value: &&str| names::is_api_name(value) && Value::parse(value, Type::Boolean).is_none();
         let named: Vec<_> = values.iter().map(Name::as_str).filter(could_name).collect();
         self.opaque(OpaqueKind::Extension { namespace: namespace.into(), name: name.into(), arguments }, inputs, &named)
     }

@@ -1,7 +1,7 @@
 //! The companion DPE, which reads the staging objects and makes the original writebacks.
 
 use crate::dpe::model::{self, Definition, ParameterType, SourceType, Storage};
-use crate::dpe::{cut_label, empty_definition};
+use crate::dpe::{NAME_LIMIT, cut_label, empty_definition};
 use crate::finding::{Code, Findings};
 use crate::formula::vocabulary::{Spelt, Test};
 use crate::ir::names::{Namer, fold};
@@ -10,7 +10,6 @@ use crate::org::naming;
 use crate::syntax::model::{Record, Text};
 
 pub const SINCE: &str = "Staged_Since";
-const NAME_LIMIT: usize = 80;
 
 pub fn name(definition: &str) -> Name {
     naming::shorten(definition, "_Writeback", NAME_LIMIT)

@@ -4,7 +4,7 @@ use super::companion::SINCE;
 use super::definition::{Migration, Sound};
 use super::report::Verdict;
 use crate::formula::vocabulary::{DPE, Vocabulary};
-use crate::ir::names::{fold, is_legal};
+use crate::ir::names::{fold, is_api_name};
 use crate::ir::*;
 use crate::org::{Org, naming};
 use std::collections::{BTreeMap, BTreeSet};
@@ -84,7 +84,7 @@ fn quoted(text: &str) -> String {
 }
 
 fn key(name: &str) -> String {
-    if is_legal(&name.replace("__", "_")) { name.to_owned() } else { quoted(name) }
+    if is_api_name(name) { name.to_owned() } else { quoted(name) }
 }
 
 pub fn starter_settings(sounds: &[&Sound], org: Org) -> String {
@@ -95,8 +95,7 @@ pub fn starter_settings(sounds: &[&Sound], org: Org) -> String {
     };
     add("data-cloud".into(), "connection".into(), quoted(org.connection()), "ends the name of each streamed object");
     for Sound { original, .. } in sounds {
-        let written =
-            original.carriers(original.sinks().flat_map(|(_, sink)| &sink.fields).map(|mapping| mapping.column));
+        let written = original.written_columns();
         for (source, field) in
             original.sources().flat_map(|(_, source)| source.fields.iter().map(move |field| (source, field)))
         {
@@ -192,13 +191,14 @@ pub fn queries(migrations: &[Migration], sounds: &[&Sound]) -> Vec<(String, Stri
         .filter(|(_, source)| source.object.kind != ObjectKind::Crm)
         .map(|(_, source)| fold(&source.object.name))
         .collect();
-    let is_name = |name: &str| is_legal(&name.replace("__", "_"));
-    let reads: Vec<_> =
-        reads(migrations).into_iter().filter(|((object, _), _)| is_name(object) && !others.contains(object)).collect();
+    let reads: Vec<_> = reads(migrations)
+        .into_iter()
+        .filter(|((object, _), _)| is_api_name(object) && !others.contains(object))
+        .collect();
     let objects = reads.chunk_by(|a, b| a.0.0 == b.0.0).map(|fields| {
         let names = fields
             .iter()
-            .filter(|((_, field), _)| is_name(field) && field != "id")
+            .filter(|((_, field), _)| is_api_name(field) && field != "id")
             .map(|(_, (name, _))| name.field.as_str());
         let object = &fields[0].1.0.object;
         (

@@ -2,7 +2,7 @@
 
 use crate::formula::vocabulary::{THIRD, Vocabulary, kind_by_suffix};
 use crate::ir::names::{cut, legal};
-use crate::ir::{Name, Object, ObjectKind, Type};
+use crate::ir::{Name, Object, ObjectKind, Source, Type};
 use compact_str::format_compact;
 
 pub const STEM_LIMIT: usize = 40;
@@ -58,6 +58,11 @@ pub fn crm_name(stem: &str) -> Option<Name> {
         .unwrap_or((stem, ""));
     // Any other underscore could have been a namespace's two, and a name at the limit could have been cut.
     (!base.contains('_') && stem.len() < STEM_LIMIT - 1).then(|| format_compact!("{base}{suffix}"))
+}
+
+/// Whether the source reads a parameter object.
+pub fn is_parameter_row(source: &Source) -> bool {
+    source.fields.iter().any(|field| field.name == PARAMS_KEY)
 }
 
 /// Whether a sink's field only serves staging, and so differs between two runs that agree.

@@ -105,7 +105,7 @@ fn warn_of_assumed_types(pipeline: &Pipeline, findings: &mut Findings) {
     if pipeline.symbols.columns.iter().all(|column| column.basis != Basis::Default) {
         return;
     }
-    let written = pipeline.carriers(pipeline.sinks().flat_map(|(_, sink)| &sink.fields).map(|mapping| mapping.column));
+    let written = pipeline.written_columns();
     let is_assumed = |field: &&SourceField| {
         pipeline.symbols[field.column].basis == Basis::Default && written[field.column.0 as usize]
     };

@@ -32,11 +32,7 @@ pub fn bind(pipeline: &mut Pipeline, kind: ObjectKind, findings: &mut Findings) 
 }
 
 fn variables_of(op: &Op) -> Vec<VariableId> {
-    let mut used = Vec::new();
-    op.exprs().for_each(|expr| {
-        expr.walk(&mut |part| used.extend(if let Expr::Variable(id) = part { Some(*id) } else { None }))
-    });
-    used
+    op.exprs().flat_map(Expr::variables).collect()
 }
 
 fn report_logic_and_defaults(pipeline: &mut Pipeline, findings: &mut Findings) {

@@ -5,11 +5,10 @@ use super::{Base, names};
 use crate::diff::matching::Matching;
 use crate::finding::{Code, Findings};
 use crate::ir::flow::Flow;
-use crate::ir::names::{fold, legal};
+use crate::ir::names::{fold, legal, unqualified};
 use crate::ir::*;
 use crate::org::naming;
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
 
 #[derive(Clone, Default)]
 struct State {
@@ -39,7 +38,7 @@ pub fn undo(edited: &Pipeline, base: &Base, findings: &mut Findings) -> (Pipelin
     let mut flow = Flow::<State>::new(edited.readers());
     for (id, node) in edited.nodes.iter().enumerate() {
         undoer.findings.enter(&node.origin.id);
-        let state = undoer.node(id, node, flow.take_all(&node.inputs).into_iter().map(Rc::unwrap_or_clone).collect());
+        let state = undoer.node(id, node, flow.take_owned(&node.inputs));
         flow.put(id, state);
     }
     undoer.findings.leave();
@@ -52,7 +51,7 @@ pub fn undo(edited: &Pipeline, base: &Base, findings: &mut Findings) -> (Pipelin
 impl<'a> Undoer<'a> {
     fn new_column(&mut self, column: ColumnId) -> ColumnId {
         let own = &self.edited.symbols[column];
-        let name = own.name.rsplit('.').next().unwrap_or_default();
+        let name = unqualified(&own.name);
         self.result.symbols.add(Column { name: legal(name.strip_suffix("__c").unwrap_or(name)), ..own.clone() })
     }
 
@@ -103,11 +102,8 @@ impl<'a> Undoer<'a> {
 
     fn source(&mut self, source: &Source, origin: &Origin) -> (Op, State) {
         let (org, own) = (self.base.org, self.base.source(origin));
-        let mut state = State {
-            is_parameter_row: source.fields.iter().any(|field| field.name == naming::PARAMS_KEY),
-            ..State::default()
-        };
-        state.is_parameter_row &= own.is_none();
+        let mut state =
+            State { is_parameter_row: own.is_none() && naming::is_parameter_row(source), ..State::default() };
         let known: Vec<_> = own
             .into_iter()
             .chain(self.base.joined.sources().map(|(_, source)| source))

@@ -10,12 +10,6 @@ pub struct Frozen {
     pub value: String,
 }
 
-fn variables_in(expr: &Expr) -> Vec<VariableId> {
-    let mut variables = Vec::new();
-    expr.walk(&mut |part| variables.extend(if let Expr::Variable(id) = part { Some(*id) } else { None }));
-    variables
-}
-
 fn is_varying(expr: &Expr) -> bool {
     expr.any(&|part| matches!(part, Expr::Column(_) | Expr::Variable(_)))
 }
@@ -28,7 +22,7 @@ fn negated(expr: &Expr, symbols: &Symbols) -> Expr {
 fn spellings(base: &Expr, symbols: &Symbols) -> Vec<(Expr, Expr)> {
     let mut spellings = Vec::new();
     base.walk(&mut |part| {
-        if variables_in(part).is_empty() {
+        if part.variables().is_empty() {
             return;
         }
         let written = instantiate(part, symbols);
@@ -63,13 +57,13 @@ fn replace(expr: &mut Expr, spellings: &mut Vec<(Expr, Expr)>) {
 
 /// Restores the variables of `base` in `edited`, and returns those that a value may have taken the place of.
 pub fn restore(edited: &mut Expr, base: &Expr, symbols: &Symbols) -> Vec<Frozen> {
-    let mut lost = variables_in(base);
+    let mut lost = base.variables();
     if lost.is_empty() {
         return Vec::new();
     }
     replace(edited, &mut spellings(base, symbols));
     *edited = Builder::new(symbols).build(std::mem::take(edited));
-    for kept in variables_in(edited) {
+    for kept in edited.variables() {
         if let Some(at) = lost.iter().position(|variable| *variable == kept) {
             lost.remove(at);
         }

@@ -14,7 +14,6 @@ use crate::ir::validate::Valid;
 use crate::ir::*;
 use indexmap::IndexMap;
 use std::fmt::Write;
-use std::rc::Rc;
 
 const PREAMBLE: &str = "-- Reads one table per source object, and leaves one temporary view per target.
 -- The conversions below rest on these two settings.
@@ -80,7 +79,7 @@ pub fn write(pipeline: &Valid, findings: &mut Findings) -> String {
     for (id, node) in pipeline.nodes.iter().enumerate() {
         writer.findings.enter(&node.origin.id);
         writer.origin = &node.origin;
-        let inputs: Vec<_> = node.inputs.iter().map(|input| Rc::unwrap_or_clone(flow.take(*input))).collect();
+        let inputs = flow.take_owned(&node.inputs);
         if let Op::Sink(sink) = &node.op {
             let name = if written.reserve(&sink.target.name) {
                 sink.target.name.clone()

@@ -54,7 +54,7 @@ pub fn raise<'p>(pipeline: &'p Valid, findings: &mut Findings) -> Vec<crate::syn
     nodes.iter().for_each(|node| _ = raiser.ids.reserve(&node.origin.name));
     let mut flow = Flow::<Stream>::new(readers.clone());
     for (id, node) in nodes.iter().enumerate() {
-        let inputs: Vec<_> = node.inputs.iter().map(|input| Rc::unwrap_or_clone(flow.take(*input))).collect();
+        let inputs = flow.take_owned(&node.inputs);
         let continues = |input: &usize| readers[*input] == 1 && nodes[*input].origin.is_same_box(&node.origin);
         raiser.open_box = matches!(&node.inputs[..], [input] if continues(input)).then(|| inputs[0].drawn);
         raiser.origin = &node.origin;

@@ -1,7 +1,7 @@
 //! The aliases of each node's fields.
 
 use crate::ir::flow::Flow;
-use crate::ir::names::{Namer, legal};
+use crate::ir::names::{Namer, legal, unqualified};
 use crate::ir::{ColumnId, Format, Name, Op, Pipeline};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -52,11 +52,6 @@ impl Fields {
         removed.iter().for_each(|alias| self.taken.release(alias));
         removed
     }
-}
-
-/// A column's name without the qualifiers of joins.
-pub fn unqualified(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
 }
 
 /// Gives the left columns of each join identities of their own, so that the join can rename them.

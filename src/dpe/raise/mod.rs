@@ -15,8 +15,8 @@ use crate::ir::names::Namer;
 use crate::ir::validate::Valid;
 use crate::ir::{Format, Name, ObjectKind, Origin, Pipeline};
 use crate::syntax::model::Text;
-use aliases::{Fields, NAME_LIMIT};
-use std::rc::Rc;
+use aliases::Fields;
+pub use aliases::NAME_LIMIT;
 
 pub fn prepare(pipeline: &mut Pipeline, findings: &mut Findings) {
     fold::remove_unwritable(pipeline);
@@ -94,7 +94,7 @@ pub fn raise(pipeline: &Valid, findings: &mut Findings) -> (Definition<'static>,
         raiser.origin = &node.origin;
         raiser.name =
             if has_own_name[id] { node.origin.name.clone() } else { raiser.names.fresh(&node.origin.full_name()) };
-        let inputs = node.inputs.iter().map(|input| Rc::unwrap_or_clone(flow.take(*input))).collect();
+        let inputs = flow.take_owned(&node.inputs);
         let fields = raiser.node(node, inputs);
         flow.put(id, Fields { node: raiser.name.clone(), ..fields });
     }

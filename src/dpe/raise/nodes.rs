@@ -1,13 +1,13 @@
 //! One DPE node per operator.
 
-use super::aliases::{Fields, unqualified};
+use super::aliases::Fields;
 use super::{Raiser, criteria, cut_label};
 use crate::dpe::model::{self, FieldType, RollupFunction, SourceType, Storage, TargetCategory, TransformType};
 use crate::finding::Code;
 use crate::formula::vocabulary::Spelt;
 use crate::formula::{self, Dialect};
 use crate::ir::build::Builder;
-use crate::ir::names::{fold, legal};
+use crate::ir::names::{fold, legal, unqualified};
 use crate::ir::*;
 use crate::syntax::model::Text;
 use compact_str::format_compact;
