@@ -59,17 +59,10 @@ fn try_rebase(files: &[File; 2], target: Target, options: &Options, findings: &m
             return None;
         }
     };
-    let loaded = |untyped| Loaded { untyped, unknown: Vec::new() };
-    let (own, edited) =
-        (loaded(original.lower_untyped(options, of_base)), loaded(edited.lower_untyped(options, of_edited)));
-    let [pipeline, _] = [(&own, &mut *of_base), (&edited, &mut *of_edited)].map(|(definition, findings)| {
-        let mut pipeline = definition.untyped.clone();
-        super::document::settle(&mut pipeline, findings);
-        pipeline
-    });
+    let (own, edited) = (Loaded::new(original, options, of_base), Loaded::new(edited, options, of_edited));
     of_edited.list.retain(|finding| finding.code != Code::WindowTies);
     (!of_base.has_errors() && !of_edited.has_errors()).then_some(())?;
-    let mut base = Base::new(&pipeline, options.org(), of_base);
+    let mut base = Base::new(&own.settled, options.org(), of_base);
     let unedited = write_bdt(&base.converted, Target::Bdt, options, of_base).filter(|_| !of_base.has_errors())?;
     let unedited = load(Input::new(files[0].name, unedited.as_bytes()), options, &mut Vec::new())?.pop()?;
     let transforms =

@@ -1,15 +1,18 @@
 //! Definitions that are read to be run or compared, and so share what they know about types.
 
-use super::document::{File, settle};
+use super::document::{Entry, File, settle};
 use super::{Input, Options};
 use crate::finding::{Finding, Findings};
 use crate::ir::{Details, Format, Pipeline};
 use crate::verify::catalog::Catalog;
 
-/// A definition without errors, before its types are settled.
+/// A definition that is sound if no error was found.
 #[derive(Clone)]
 pub struct Loaded {
+    /// Before its types are settled, so that it can still borrow some.
     pub untyped: Pipeline,
+    /// With the types that it gives itself.
+    pub settled: Pipeline,
     /// What no model knows in it.
     pub unknown: Details,
 }
@@ -19,9 +22,7 @@ pub fn load(input: Input, options: &Options, report: &mut Vec<Finding>) -> Optio
     let (file, mut findings, mut loaded) = (File::decode(input), Findings::default(), Vec::new());
     if let Some(root) = file.parse(&mut findings) {
         for entry in file.entries(&root, options, &mut findings) {
-            let untyped = entry.lower_untyped(options, &mut findings);
-            settle(&mut untyped.clone(), &mut findings);
-            loaded.push(Loaded { untyped, unknown: std::mem::take(&mut findings.unknown) });
+            loaded.push(Loaded::new(&entry, options, &mut findings));
         }
     }
     let is_sound = !findings.has_errors();
@@ -37,14 +38,19 @@ pub fn catalog(definitions: &[&Loaded], options: &Options) -> Catalog {
         (!crate::passes::needs_converting(untyped), untyped.format == Format::Dpe)
     });
     for definition in definitions {
-        let mut pipeline = definition.untyped.clone();
-        settle(&mut pipeline, &mut Findings::default());
-        catalog.add(pipeline, options.org());
+        catalog.add(definition.settled.clone(), options.org());
     }
     catalog
 }
 
 impl Loaded {
+    pub fn new(entry: &Entry, options: &Options, findings: &mut Findings) -> Loaded {
+        let untyped = entry.lower_untyped(options, findings);
+        let mut settled = untyped.clone();
+        settle(&mut settled, findings);
+        Loaded { untyped, settled, unknown: std::mem::take(&mut findings.unknown) }
+    }
+
     pub fn typed(&self, catalog: &Catalog, options: &Options) -> Pipeline {
         let mut pipeline = self.untyped.clone();
         catalog.lend(&mut pipeline, options.org());

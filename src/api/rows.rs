@@ -97,7 +97,7 @@ fn run_one(
             fields: fixed.into_iter().map(|value| Some(Rc::new(vec![value?]))).collect::<Option<_>>()?,
         });
     }
-    let tables = side.run(&world, conditions, |node| matches!(node.op, Op::Sink(_)));
+    let tables = side.run(&world, conditions, |id| matches!(side.pipeline.nodes[id].op, Op::Sink(_)));
     let overflow =
         |node: &str| fail(Code::NotComputed, Some(node), format!("`{node}` puts out more than {MOST_ROWS} rows"));
     let tables = tables.map_err(|overflow| side.name(overflow.0).as_str()).map_err(overflow).ok()?;

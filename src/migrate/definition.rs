@@ -3,7 +3,7 @@
 use super::report::{Assessment, NameMapping, Verdict};
 use super::{companion, graph};
 use crate::api::convert::{compile, write_bdt, write_dpe};
-use crate::api::document::{Entry, File, Found, settle};
+use crate::api::document::{Entry, File, Found};
 use crate::api::pair::{Loaded, catalog, load};
 use crate::api::rows::verify_pair;
 use crate::api::{Input, Options, Target};
@@ -25,7 +25,6 @@ pub struct Migration {
 
 pub struct Sound {
     pub loaded: Loaded,
-    pub original: Pipeline,
     pub converted: Pipeline,
 }
 
@@ -85,10 +84,8 @@ impl Migration {
     }
 
     fn convert(&mut self, entry: &Entry, model: &Definition, options: &Options, findings: &mut Findings) {
-        let loaded =
-            Loaded { untyped: entry.lower_untyped(options, findings), unknown: std::mem::take(&mut findings.unknown) };
-        let mut original = loaded.untyped.clone();
-        settle(&mut original, findings);
+        let loaded = Loaded::new(entry, options, findings);
+        let original = &loaded.settled;
         self.assessment.label = original.label.to_string();
         if findings.has_errors() {
             return;
@@ -98,21 +95,22 @@ impl Migration {
         let api = builder.as_ref().and_then(|_| write_bdt(&converted, Target::BdtApi, options, findings));
         let companion = companion::companion(model, &converted, options.data_space(&converted), findings)
             .and_then(|companion| write_dpe(companion.into_value(), "", Target::Dpe, findings));
-        self.assessment.dpe = graph::draw(&original, &original);
-        self.assessment.names = name_mapping(&original, &converted, options.org());
+        self.assessment.dpe = graph::draw(original, original);
+        self.assessment.names = name_mapping(original, &converted, options.org());
         if let Some((builder, api)) = builder.zip(api).filter(|_| !options.blocks(findings)) {
-            self.verify(&loaded, &original, &builder, options);
+            self.verify(&loaded, &builder, options);
             self.texts = Some(Texts { builder, api, companion });
         }
-        self.sound = Some(Sound { loaded, original, converted });
+        self.sound = Some(Sound { loaded, converted });
     }
 
-    fn verify(&mut self, loaded: &Loaded, original: &Pipeline, transform: &str, options: &Options) {
+    fn verify(&mut self, loaded: &Loaded, transform: &str, options: &Options) {
         let (assessment, mut complaints) = (&mut self.assessment, Vec::new());
         let read_back =
             load(Input::new(&format!("{}.json", assessment.name), transform.as_bytes()), options, &mut complaints);
         if let Some(transform) = read_back.as_ref().and_then(|definitions| definitions.first()) {
-            assessment.bdt = graph::draw(&transform.typed(&catalog(&[loaded, transform], options), options), original);
+            assessment.bdt =
+                graph::draw(&transform.typed(&catalog(&[loaded, transform], options), options), &loaded.settled);
             assessment.verification = verify_pair([loaded, transform], true, None, options, &mut complaints);
         }
         assessment.findings.extend(complaints.into_iter().filter(Finding::is_error));
@@ -151,7 +149,7 @@ fn name_mapping(original: &Pipeline, converted: &Pipeline, org: Org) -> Vec<Name
 }
 
 fn advice(model: &Definition, findings: &Findings, sound: Option<&Sound>) -> Option<&'static str> {
-    let nodes = &sound?.original.nodes;
+    let nodes = &sound?.original().nodes;
     let reads_file =
         nodes.iter().any(|node| matches!(&node.op, Op::Source(source) if source.object.kind == ObjectKind::Document));
     let does_little =
@@ -186,6 +184,10 @@ fn advice(model: &Definition, findings: &Findings, sound: Option<&Sound>) -> Opt
 }
 
 impl Sound {
+    pub fn original(&self) -> &Pipeline {
+        &self.loaded.settled
+    }
+
     /// The parameter object, if the transform reads one.
     pub fn parameters(&self) -> Option<&Source> {
         let is_made = |source: &&Source| {
@@ -195,11 +197,11 @@ impl Sound {
     }
 
     pub fn transform(&self) -> Name {
-        naming::transform(&self.original.name)
+        naming::transform(&self.original().name)
     }
 
     /// What the definition's files in the bundle are called.
     pub fn stem(&self) -> Name {
-        naming::shorten(&self.original.name, "", 100)
+        naming::shorten(&self.original().name, "", 100)
     }
 }

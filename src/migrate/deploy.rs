@@ -20,7 +20,7 @@ pub struct NewObject {
 pub fn new_objects(sound: &Sound, data_space: &str) -> Vec<NewObject> {
     let symbols = &sound.converted.symbols;
     let made =
-        sound.original.sinks().zip(sound.converted.sinks()).filter(|((_, own), (_, made))| own.target != made.target);
+        sound.original().sinks().zip(sound.converted.sinks()).filter(|((_, own), (_, made))| own.target != made.target);
     let outputs = made.map(|(_, (_, sink))| {
         let fields =
             sink.fields.iter().map(|field| (&field.target, symbols[field.column].ty, field.role == FieldRole::Key));

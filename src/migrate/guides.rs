@@ -94,7 +94,7 @@ pub fn starter_settings(sounds: &[&Sound], org: Org) -> String {
         lines.entry((fold(&table), fold(&name))).or_insert((table, format!("# {name} = {value}  # {why}")));
     };
     add("data-cloud".into(), "connection".into(), quoted(org.connection()), "ends the name of each streamed object");
-    for Sound { original, .. } in sounds {
+    for original in sounds.iter().map(|sound| sound.original()) {
         let written = original.written_columns();
         for (source, field) in
             original.sources().flat_map(|(_, source)| source.fields.iter().map(move |field| (source, field)))
@@ -186,7 +186,7 @@ pub fn ingest_list(migrations: &[Migration]) -> String {
 
 /// Each CRM object with its query. SOQL cannot quote a name, so what no org could have as one is left out.
 pub fn queries(migrations: &[Migration], sounds: &[&Sound]) -> Vec<(String, String)> {
-    let sources = sounds.iter().flat_map(|sound| sound.original.sources());
+    let sources = sounds.iter().flat_map(|sound| sound.original().sources());
     let others: BTreeSet<_> = sources
         .filter(|(_, source)| source.object.kind != ObjectKind::Crm)
         .map(|(_, source)| fold(&source.object.name))

@@ -40,7 +40,7 @@ fn converted(migration: &Migration) -> Option<&Sound> {
 fn claims(migration: &Migration) -> Vec<(&'static str, Name)> {
     let mut claims = vec![("definition name", migration.assessment.name.as_str().into())];
     if let Some((sound, texts)) = migration.sound.as_ref().zip(migration.texts.as_ref()) {
-        claims.extend(texts.companion.as_ref().map(|_| ("definition name", companion::name(&sound.original.name))));
+        claims.extend(texts.companion.as_ref().map(|_| ("definition name", companion::name(&sound.original().name))));
         claims.push(("transform name", sound.transform()));
         claims.extend(sound.converted.sinks().map(|(_, sink)| ("output object", sink.target.name.clone())));
     }
@@ -158,7 +158,7 @@ pub fn judge(migration: &mut Migration) {
     migration.texts.take_if(|_| assessment.verdict == Verdict::Blocked);
     if let Some((sound, texts)) = migration.sound.as_ref().zip(migration.texts.as_ref()) {
         assessment.transform = Some(sound.transform().into());
-        assessment.companion = texts.companion.as_ref().map(|_| companion::name(&sound.original.name).into());
+        assessment.companion = texts.companion.as_ref().map(|_| companion::name(&sound.original().name).into());
     }
 }
 

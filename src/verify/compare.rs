@@ -138,7 +138,7 @@ fn fingerprint(table: &Table, column: Option<ColumnId>) -> u64 {
 
 /// A node of each definition, of one name, with the columns of one name that they compute.
 pub struct Counterparts {
-    nodes: [NodeId; 2],
+    pub nodes: [NodeId; 2],
     columns: Vec<[ColumnId; 2]>,
 }
 

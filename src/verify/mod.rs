@@ -52,6 +52,7 @@ pub fn verify(setup: Setup) -> Verification {
     let pairs = pair_outputs(sides);
     let tallies = vec![Tally::default(); pairs.len()];
     let avoids_empty_totals = setup.avoids_empty_totals && !is_given;
+    let counterparts = counterparts(sides);
     let mut comparison = Comparison {
         catalog,
         genes: &genes,
@@ -60,7 +61,8 @@ pub fn verify(setup: Setup) -> Verification {
         avoids_empty_totals,
         pairs,
         tallies,
-        counterparts: counterparts(sides),
+        is_compared: compared_nodes(sides[1], &counterparts),
+        counterparts,
         partings: Vec::new(),
         data_sets: 0,
         overflow: None,
@@ -69,6 +71,15 @@ pub fn verify(setup: Setup) -> Verification {
     let mutator = Mutator { genes: &genes, rng: fastrand::Rng::with_seed(setup.seed), is_frozen };
     let branches = search::search(&mut comparison, mutator, world);
     comparison.conclude(branches, is_given)
+}
+
+/// The nodes of the second definition whose rows are looked at. Keeping the others would copy every column per formula.
+fn compared_nodes(side: &Side, counterparts: &[Counterparts]) -> Vec<bool> {
+    let nodes = &side.pipeline.nodes;
+    let mut is_compared: Vec<_> = nodes.iter().map(|node| matches!(node.op, Op::Sink(_))).collect();
+    let aggregated = nodes.iter().filter(|node| matches!(node.op, Op::Aggregate(_))).map(|node| node.inputs[0]);
+    aggregated.chain(counterparts.iter().map(|pair| pair.nodes[1])).for_each(|id| is_compared[id] = true);
+    is_compared
 }
 
 #[derive(Clone, Default)]
@@ -87,6 +98,8 @@ struct Comparison<'a> {
     pairs: Vec<Pair>,
     tallies: Vec<Tally>,
     counterparts: Vec<Counterparts>,
+    /// By node of the second definition.
+    is_compared: Vec<bool>,
     /// Where the two differed inside, in the last world that was compared.
     partings: Vec<Parting>,
     data_sets: usize,
@@ -100,11 +113,11 @@ impl Comparison<'_> {
         self.pairs.iter().any(|pair| pair.nodes.is_ok())
     }
 
-    /// The rows of every node of one side, unless the world must be passed over.
+    /// The rows of every node of the first side, or of the compared ones of the second, unless the world is passed over.
     fn run(&mut self, side: usize, world: &World) -> Option<Vec<Rc<Table>>> {
-        let side = self.sides[side];
+        let (keeps_all, side) = (side == 0, self.sides[side]);
         let tables = side
-            .run(world, self.conditions, |_| true)
+            .run(world, self.conditions, |id| keeps_all || self.is_compared[id])
             .map_err(|overflow| self.overflow = Some(side.name(overflow.0).clone()))
             .ok()?;
         let is_empty_total = |(id, node): (usize, &crate::ir::Node)| {

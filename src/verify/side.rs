@@ -111,11 +111,11 @@ impl Side {
         &self,
         world: &World,
         conditions: Conditions,
-        is_kept: impl Fn(&Node) -> bool,
+        is_kept: impl Fn(NodeId) -> bool,
     ) -> Result<Vec<Rc<Table>>, Overflow> {
         let mut tables = vec![Rc::<Table>::default(); self.pipeline.nodes.len()];
         let keep = |id: NodeId, table: &Rc<Table>| {
-            if is_kept(&self.pipeline.nodes[id]) {
+            if is_kept(id) {
                 tables[id] = table.clone();
             }
         };
