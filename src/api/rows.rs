@@ -3,7 +3,7 @@
 use super::pair::{Loaded, catalog, load, pair_up};
 use super::{Input, Options, Outcome, convert};
 use crate::finding::{Code, Finding};
-use crate::ir::{Op, Value};
+use crate::ir::Value;
 use crate::verify::catalog::Catalog;
 use crate::verify::side::{Conditions, Rows, Side, World, fixed_parameters};
 use crate::verify::{self, Setup, Verification, csv};
@@ -97,10 +97,10 @@ fn run_one(
             fields: fixed.into_iter().map(|value| Some(Rc::new(vec![value?]))).collect::<Option<_>>()?,
         });
     }
-    let tables = side.run(&world, conditions, |id| matches!(side.pipeline.nodes[id].op, Op::Sink(_)));
+    let trace = side.run(&world, conditions, &side.watch_outputs());
     let overflow =
         |node: &str| fail(Code::NotComputed, Some(node), format!("`{node}` puts out more than {MOST_ROWS} rows"));
-    let tables = tables.map_err(|overflow| side.name(overflow.0).as_str()).map_err(overflow).ok()?;
+    let tables = trace.map_err(|overflow| side.name(overflow.0).as_str()).map_err(overflow).ok()?.tables;
     if side.outputs.is_empty() {
         fail(Code::NoOutput, None, "the definition writes nothing".into());
     }

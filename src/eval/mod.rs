@@ -64,27 +64,24 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Hands the rows of each node that `is_wanted` accepts to `visit`, in order. A sink's rows are its input's.
-    /// A column may be gone after the node that `last_uses` gives for it.
+    /// A column may be gone after the node under which `last_uses` lists it.
     pub fn run(
         &self,
         is_wanted: impl Fn(NodeId) -> bool,
-        last_uses: &[NodeId],
+        last_uses: &[Vec<ColumnId>],
         load: impl Fn(NodeId, &Source) -> Table,
-        mut visit: impl FnMut(NodeId, &Rc<Table>),
+        mut visit: impl FnMut(NodeId, &Table),
     ) -> Result<(), Overflow> {
         let mut flow = Flow::<Table>::new(self.pipeline.readers());
         for (id, node) in self.pipeline.nodes.iter().enumerate().filter(|(id, _)| is_wanted(*id)) {
-            let table = match &node.op {
+            let mut table = match &node.op {
                 Op::Source(source) => Rc::new(load(id, source)),
-                op => {
-                    let mut inputs = flow.take_all(&node.inputs);
-                    if matches!(op, Op::Compute(_)) && !inputs[0].is_empty() {
-                        Rc::make_mut(&mut inputs[0]).columns.retain(|column, _| last_uses[column.0 as usize] >= id);
-                    }
-                    self.operator(op, inputs).ok_or(Overflow(id))?
-                }
+                op => self.operator(op, flow.take_all(&node.inputs)).ok_or(Overflow(id))?,
             };
             visit(id, &table);
+            if let Some(table) = Rc::get_mut(&mut table) {
+                table.remove(&last_uses[id]);
+            }
             flow.put(id, table);
         }
         Ok(())
@@ -109,7 +106,7 @@ impl<'p> Evaluator<'p> {
             }
             Op::Drop(columns) => {
                 let mut table = Rc::unwrap_or_clone(inputs.pop()?);
-                columns.iter().for_each(|column| _ = table.columns.remove(column));
+                table.remove(columns);
                 table
             }
             Op::Compute(compute) => self.compute(compute, Rc::unwrap_or_clone(inputs.pop()?))?,

@@ -45,6 +45,16 @@ impl Table {
         self.tags.get(row as usize).copied().unwrap_or(0)
     }
 
+    /// The same rows with only these columns. No cell is copied.
+    pub fn project(&self, columns: &[ColumnId]) -> Table {
+        let columns = columns.iter().filter_map(|column| Some((*column, self.columns.get(column)?.clone())));
+        Table { tags: self.tags.clone(), columns: columns.collect() }
+    }
+
+    pub fn remove(&mut self, columns: &[ColumnId]) {
+        columns.iter().for_each(|column| _ = self.columns.remove(column));
+    }
+
     pub fn select(&self, rows: &[u32]) -> Table {
         if rows.is_empty() {
             return Table::default();

@@ -162,14 +162,18 @@ impl Pipeline {
         }
     }
 
-    /// For each column, the last node that reads or makes it.
-    pub fn last_uses(&self) -> Vec<NodeId> {
-        let mut last = vec![0; self.symbols.columns.len()];
-        self.nodes
-            .iter()
-            .enumerate()
-            .for_each(|(id, node)| node.op.clone().columns_mut(&mut |column| last[column.0 as usize] = id));
-        last
+    /// For each node, the columns that it reads or makes and no later node does.
+    pub fn last_uses(&self) -> Vec<Vec<ColumnId>> {
+        let mut is_used_later = vec![false; self.symbols.columns.len()];
+        let mut last_uses = vec![Vec::new(); self.nodes.len()];
+        for (node, columns) in self.nodes.iter().zip(&mut last_uses).rev() {
+            node.op.clone().columns_mut(&mut |column| {
+                if !std::mem::replace(&mut is_used_later[column.0 as usize], true) {
+                    columns.push(*column);
+                }
+            });
+        }
+        last_uses
     }
 
     /// For each column, whether any output depends on it.

@@ -139,7 +139,7 @@ fn fingerprint(table: &Table, column: Option<ColumnId>) -> u64 {
 /// A node of each definition, of one name, with the columns of one name that they compute.
 pub struct Counterparts {
     pub nodes: [NodeId; 2],
-    columns: Vec<[ColumnId; 2]>,
+    pub columns: Vec<[ColumnId; 2]>,
 }
 
 /// A node of the first definition whose counterpart gives other rows, or other values in a column.
@@ -176,7 +176,7 @@ pub fn counterparts(sides: [&Side; 2]) -> Vec<Counterparts> {
 }
 
 impl Counterparts {
-    pub fn parting(&self, tables: [&[Rc<Table>]; 2]) -> Option<Parting> {
+    pub fn parting(&self, tables: [&[Table]; 2]) -> Option<Parting> {
         let ([a, b], node) = ([0, 1].map(|side| &tables[side][self.nodes[side]]), self.nodes[0]);
         let is_aligned = a.tags == b.tags;
         if !is_aligned && fingerprint(a, None) != fingerprint(b, None) {

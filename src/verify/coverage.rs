@@ -4,7 +4,6 @@ use super::side::Side;
 use crate::eval::Evaluator;
 use crate::eval::table::Table;
 use crate::ir::{Expr, Function, NodeId, Op, Type, Value};
-use std::rc::Rc;
 
 /// A test inside a filter or a formula, with the outcomes that it has had.
 struct Test<'p> {
@@ -47,7 +46,7 @@ impl<'p> Coverage<'p> {
     }
 
     /// By node: whether it has rows, and so has every node on some way from it to an output.
-    pub fn flowing(&self, tables: &[Rc<Table>]) -> Vec<bool> {
+    pub fn flowing(&self, tables: &[Table]) -> Vec<bool> {
         let mut flowing = self.is_end.clone();
         for (id, node) in self.side.pipeline.nodes.iter().enumerate().rev() {
             flowing[id] &= !tables[id].is_empty();
@@ -63,7 +62,7 @@ impl<'p> Coverage<'p> {
     }
 
     /// Takes in one run, and says whether it showed anything new.
-    pub fn record(&mut self, tables: &[Rc<Table>], flowing: &[bool], evaluator: &Evaluator) -> bool {
+    pub fn record(&mut self, tables: &[Table], flowing: &[bool], evaluator: &Evaluator) -> bool {
         let (nodes, mut is_new) = (&self.side.pipeline.nodes, false);
         for (id, node) in nodes.iter().enumerate().filter(|(id, _)| flowing[*id]) {
             let own = tables[id].len();

@@ -17,7 +17,7 @@ use compare::{Counterparts, Pair, Parting, Unpaired, counterparts, pair_outputs,
 use genes::Genes;
 use mutate::Mutator;
 pub use report::{Agreement, Mismatch, OutputCheck, Sample, Verification};
-use side::{Conditions, Rows, Side, World};
+use side::{Conditions, Rows, Side, Trace, Watched, World};
 use std::rc::Rc;
 
 const SHOWN_ROWS: usize = 4;
@@ -61,7 +61,7 @@ pub fn verify(setup: Setup) -> Verification {
         avoids_empty_totals,
         pairs,
         tallies,
-        is_compared: compared_nodes(sides[1], &counterparts),
+        watched: watched(sides, &counterparts),
         counterparts,
         partings: Vec::new(),
         data_sets: 0,
@@ -73,13 +73,24 @@ pub fn verify(setup: Setup) -> Verification {
     comparison.conclude(branches, is_given)
 }
 
-/// The nodes of the second definition whose rows are looked at. Keeping the others would copy every column per formula.
-fn compared_nodes(side: &Side, counterparts: &[Counterparts]) -> Vec<bool> {
-    let nodes = &side.pipeline.nodes;
-    let mut is_compared: Vec<_> = nodes.iter().map(|node| matches!(node.op, Op::Sink(_))).collect();
-    let aggregated = nodes.iter().filter(|node| matches!(node.op, Op::Aggregate(_))).map(|node| node.inputs[0]);
-    aggregated.chain(counterparts.iter().map(|pair| pair.nodes[1])).for_each(|id| is_compared[id] = true);
-    is_compared
+/// What is compared on each side, and on the first also what the search steers by.
+fn watched(sides: [&Side; 2], counterparts: &[Counterparts]) -> [Watched; 2] {
+    let mut watched = sides.map(Side::watch_outputs);
+    for pair in counterparts {
+        for side in 0..2 {
+            watched[side][pair.nodes[side]].extend(pair.columns.iter().map(|columns| columns[side]));
+        }
+    }
+    for (id, node) in sides[0].pipeline.nodes.iter().enumerate() {
+        watched[0][id].extend(node.op.exprs().flat_map(Expr::columns));
+        let deciding: Vec<_> = mutate::deciders(node).iter().flat_map(Expr::columns).collect();
+        node.inputs.iter().for_each(|input| watched[0][*input].extend(&deciding));
+    }
+    for columns in watched.iter_mut().flatten() {
+        columns.sort_unstable();
+        columns.dedup();
+    }
+    watched
 }
 
 #[derive(Clone, Default)]
@@ -98,8 +109,7 @@ struct Comparison<'a> {
     pairs: Vec<Pair>,
     tallies: Vec<Tally>,
     counterparts: Vec<Counterparts>,
-    /// By node of the second definition.
-    is_compared: Vec<bool>,
+    watched: [Watched; 2],
     /// Where the two differed inside, in the last world that was compared.
     partings: Vec<Parting>,
     data_sets: usize,
@@ -113,25 +123,25 @@ impl Comparison<'_> {
         self.pairs.iter().any(|pair| pair.nodes.is_ok())
     }
 
-    /// The rows of every node of the first side, or of the compared ones of the second, unless the world is passed over.
-    fn run(&mut self, side: usize, world: &World) -> Option<Vec<Rc<Table>>> {
-        let (keeps_all, side) = (side == 0, self.sides[side]);
-        let tables = side
-            .run(world, self.conditions, |id| keeps_all || self.is_compared[id])
+    /// None where the world is passed over.
+    fn run(&mut self, side: usize, world: &World) -> Option<Trace> {
+        let (watched, side) = (&self.watched[side], self.sides[side]);
+        let trace = side
+            .run(world, self.conditions, watched)
             .map_err(|overflow| self.overflow = Some(side.name(overflow.0).clone()))
             .ok()?;
         let is_empty_total = |(id, node): (usize, &crate::ir::Node)| {
             matches!(&node.op, Op::Aggregate(total) if total.groups.is_empty())
                 && side.obstacles[id].is_none()
-                && tables[node.inputs[0]].is_empty()
+                && trace.tables[node.inputs[0]].is_empty()
         };
-        (!self.avoids_empty_totals || !side.pipeline.nodes.iter().enumerate().any(is_empty_total)).then_some(tables)
+        (!self.avoids_empty_totals || !side.pipeline.nodes.iter().enumerate().any(is_empty_total)).then_some(trace)
     }
 
     /// Runs the second definition, and compares its outputs with those among `own`.
-    fn differs(&mut self, world: &World, own: &[Rc<Table>]) -> bool {
+    fn differs(&mut self, world: &World, own: &[Table]) -> bool {
         self.partings.clear();
-        let Some(other) = self.run(1, world) else { return false };
+        let Some(Trace { tables: other, .. }) = self.run(1, world) else { return false };
         self.partings.extend(self.counterparts.iter().filter_map(|pair| pair.parting([own, &other])));
         self.data_sets += 1;
         let mut differs = false;
@@ -148,13 +158,13 @@ impl Comparison<'_> {
 
     /// Works out where the definitions part in a world in which they differ.
     fn describe(&mut self, world: &World) -> Option<Mismatch> {
-        let tables = [self.run(0, world)?, self.run(1, world)?];
+        let tables = [self.run(0, world)?.tables, self.run(1, world)?.tables];
         let (pair, sinks, rows) = self.pairs.iter().find_map(|pair| {
             let sinks = *pair.nodes.as_ref().ok()?;
             let rows = surplus(&pair.fields, [&tables[0][sinks[0]], &tables[1][sinks[1]]]);
             rows.iter().any(|rows| !rows.is_empty()).then_some((pair, sinks, rows))
         })?;
-        let outputs = [0, 1].map(|side| &*tables[side][sinks[side]]);
+        let outputs = [0, 1].map(|side| &tables[side][sinks[side]]);
         let surplus_only = [0, 1].map(|side| outputs[side].select(&rows[side]));
         let is_same = |field: &&(Name, [ColumnId; 2])| {
             surplus(std::slice::from_ref(field), surplus_only.each_ref()).iter().all(Vec::is_empty)

@@ -3,14 +3,14 @@
 use super::Comparison;
 use super::coverage::Coverage;
 use super::mutate::{Mutator, deciders, remove_row};
-use super::side::World;
+use super::side::{Trace, World};
 use crate::eval::table::Table;
 use crate::ir::{Expr, NodeId, Op};
 use std::rc::Rc;
 
 /// The work allowed, in nodes, rows and cells computed. Counting it, and not time, makes results repeat.
 const BUDGET: usize = 4_000_000;
-const COLUMNS_PER_UNIT: usize = 6;
+
 const MOST_TRIALS: usize = 6_000;
 const STEPS_PER_CLIMB: usize = 40;
 const MOST_SPREADS: usize = 20;
@@ -26,7 +26,7 @@ struct Member {
 }
 
 /// A world, and the rows of each node of the first definition in it.
-type Tried = (World, Vec<Rc<Table>>);
+type Tried = (World, Vec<Table>);
 
 struct Search<'s, 'c> {
     comparison: &'s mut Comparison<'c>,
@@ -111,14 +111,11 @@ impl Search<'_, '_> {
     fn attempt(&mut self, world: World, compares: bool) -> Found<Option<Tried>> {
         let (side, conditions) = (self.comparison.sides[0], self.comparison.conditions);
         self.trials += 1;
-        let Some(tables) = self.comparison.run(0, &world) else {
+        let Some(Trace { tables, work }) = self.comparison.run(0, &world) else {
             self.work += self.readers.len() + self.comparison.overflow.as_ref().map_or(0, |_| 4 * conditions.limit);
             return Ok(None);
         };
-        let work = tables
-            .iter()
-            .map(|table| 1 + table.len() + (table.len() + 2) * table.columns.len() / COLUMNS_PER_UNIT)
-            .sum::<usize>();
+
         let flowing = self.coverage.flowing(&tables);
         let is_new =
             self.coverage.record(&tables, &flowing, &side.evaluator(&world, conditions)) || self.members.is_empty();
@@ -139,7 +136,7 @@ impl Search<'_, '_> {
             .get(node)
             .filter(|_| side == 0)
             .map_or(&[][..], |node| &node.inputs);
-        let seen: Vec<_> = inputs.iter().map(|input| &*tables[*input]).collect();
+        let seen: Vec<_> = inputs.iter().map(|input| &tables[*input]).collect();
         let mut child = world.clone();
         for _ in 0..[1, 1, 1, 2, 2, 4][self.mutator.rng.usize(..6)] {
             let any = self.mutator.rng.choice(&self.deciders[side][node]).unwrap_or(&Expr::NULL);
@@ -269,7 +266,7 @@ impl Search<'_, '_> {
             for row in (0..world[object].len).rev().filter(|_| is_free) {
                 let mut smaller = world.clone();
                 remove_row(Rc::make_mut(&mut smaller[object]), row);
-                if self.comparison.run(0, &smaller).is_some_and(|tables| self.comparison.differs(&smaller, &tables)) {
+                if self.comparison.run(0, &smaller).is_some_and(|own| self.comparison.differs(&smaller, &own.tables)) {
                     world = smaller;
                 }
             }

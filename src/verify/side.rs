@@ -28,6 +28,20 @@ pub struct Conditions {
     pub limit: usize,
 }
 
+/// By node: the columns that are looked at after a run. Keeping all would take memory for nodes times fields.
+pub type Watched = Vec<Vec<ColumnId>>;
+
+/// The outcome of running a definition on one world.
+pub struct Trace {
+    /// By node: its rows, with the watched columns. A node behind an obstacle has none.
+    pub tables: Vec<Table>,
+    /// About how many nodes, rows and cells were computed.
+    pub work: usize,
+}
+
+/// How many cells can be copied with the work that one row takes.
+const CELLS_PER_ROW: usize = 6;
+
 pub struct Side {
     /// A DPE is not converted, except that its lookup paths are joins and its variables have their values.
     pub pipeline: Pipeline,
@@ -39,7 +53,7 @@ pub struct Side {
     /// By node: the object of a source.
     objects: Vec<Option<usize>>,
     parameters: Option<usize>,
-    last_uses: Vec<NodeId>,
+    last_uses: Vec<Vec<ColumnId>>,
 }
 
 pub struct Output {
@@ -106,22 +120,30 @@ impl Side {
         Evaluator::new(&self.pipeline, conditions.now, variables, conditions.limit)
     }
 
-    /// The rows of each node that `is_kept` accepts. The others, and those behind an obstacle, have none.
-    pub fn run(
-        &self,
-        world: &World,
-        conditions: Conditions,
-        is_kept: impl Fn(NodeId) -> bool,
-    ) -> Result<Vec<Rc<Table>>, Overflow> {
-        let mut tables = vec![Rc::<Table>::default(); self.pipeline.nodes.len()];
-        let keep = |id: NodeId, table: &Rc<Table>| {
-            if is_kept(id) {
-                tables[id] = table.clone();
+    /// Watches what the sinks write, and nothing else.
+    pub fn watch_outputs(&self) -> Watched {
+        let mut watched = vec![Vec::new(); self.pipeline.nodes.len()];
+        for output in &self.outputs {
+            watched[output.node].extend(output.own.fields.iter().map(|mapping| mapping.column));
+        }
+        watched
+    }
+
+    pub fn run(&self, world: &World, conditions: Conditions, watched: &Watched) -> Result<Trace, Overflow> {
+        let mut trace = Trace { tables: vec![Table::default(); watched.len()], work: 0 };
+        let keep = |id: NodeId, table: &Table| {
+            let made = match &self.pipeline.nodes[id].op {
+                Op::Compute(compute) => compute.formulas.len() * 4,
+                _ => table.columns.len(),
+            };
+            trace.work += 1 + table.len() + (table.len() + 2) * made / CELLS_PER_ROW;
+            if !table.is_empty() {
+                trace.tables[id] = table.project(&watched[id]);
             }
         };
         let load = |id, source: &Source| self.load(id, source, world);
         self.evaluator(world, conditions).run(|id| self.obstacles[id].is_none(), &self.last_uses, load, keep)?;
-        Ok(tables)
+        Ok(trace)
     }
 
     fn load(&self, id: NodeId, source: &Source, world: &World) -> Table {
