@@ -8,7 +8,7 @@ use crate::ir::validate::validate;
 use crate::ir::{Format, ObjectKind, Pipeline};
 use crate::org::naming;
 use crate::syntax::model::Model;
-use crate::syntax::{Failure, Node, Value};
+use crate::syntax::{Failure, Value};
 use crate::{bdt, dpe, passes, sql};
 
 /// Converts each definition of the input. Without a target, each goes to the other format.
@@ -219,7 +219,8 @@ pub(crate) fn write_bdt(
     findings: &mut Findings,
 ) -> Option<String> {
     let valid = validate(pipeline, findings)?;
-    let graph: Vec<Node> = bdt::raise(&valid, findings);
+    let arena = bumpalo::Bump::new();
+    let graph = bdt::raise(&valid, &arena, findings);
     if target == Target::Bdt {
         return Some(bdt::write::to_builder(graph));
     }

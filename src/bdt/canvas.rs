@@ -1,20 +1,20 @@
 //! The `ui` block: the boxes that the builder draws, and the links between them.
 
 use super::model::Action;
-use crate::ir::{Name, layout};
+use crate::ir::layout;
 use crate::syntax::{Node, Value};
 
 const MARGIN: u32 = 112;
 const PITCH: u32 = 140;
 
-pub struct Drawn {
-    pub id: Name,
-    pub label: Name,
-    pub description: Name,
+pub struct Drawn<'a> {
+    pub id: &'a str,
+    pub label: &'a str,
+    pub description: &'a str,
     /// Indexes of the boxes that it reads.
     pub inputs: Vec<usize>,
     /// The nodes in the box, each reading the one before.
-    pub members: Vec<(Name, Action)>,
+    pub members: Vec<(&'a str, Action)>,
 }
 
 /// Whether the action sits inside a box whose id is no node's.
@@ -22,12 +22,12 @@ pub fn is_container(action: Action) -> bool {
     matches!(action.box_type(), "TRANSFORM" | "AGGREGATE")
 }
 
-fn text(key: &'static str, text: impl Into<std::borrow::Cow<'static, str>>) -> Node<'static> {
+fn text<'a>(key: &'static str, text: &'a str) -> Node<'a> {
     Node::new(key, Value::Text(text.into()))
 }
 
-fn link(source: &str, target: &str) -> Node<'static> {
-    Node::new("", Value::Record(vec![text("source", source.to_owned()), text("target", target.to_owned())]))
+fn link<'a>(source: &'a str, target: &'a str) -> Node<'a> {
+    Node::new("", Value::Record(vec![text("source", source), text("target", target)]))
 }
 
 fn member(action: Action) -> Value<'static> {
@@ -44,27 +44,27 @@ fn member(action: Action) -> Value<'static> {
     Value::Record(vec![text("label", label)])
 }
 
-pub fn draw(boxes: Vec<Drawn>) -> Value<'static> {
+pub fn draw(boxes: Vec<Drawn>) -> Value {
     let spots = layout::place(&boxes.iter().map(|drawn| &drawn.inputs[..]).collect::<Vec<_>>());
     let mut connectors = Vec::with_capacity(boxes.len());
     for drawn in &boxes {
         let distinct = drawn.inputs.iter().enumerate().filter(|(at, input)| *at == 0 || drawn.inputs[0] != **input);
-        connectors.extend(distinct.map(|(_, input)| link(&boxes[*input].id, &drawn.id)));
+        connectors.extend(distinct.map(|(_, input)| link(boxes[*input].id, drawn.id)));
     }
     let nodes = boxes.into_iter().zip(spots).map(|(drawn, (column, row))| {
         let action = drawn.members[0].1;
         let at = |key, step: u32| Node::new(key, Value::Number((MARGIN + step * PITCH).to_string().into()));
         let mut parts = Vec::with_capacity(7);
-        parts.push(text("label", drawn.label.into_string()));
-        parts.extend((!drawn.description.is_empty()).then(|| text("description", drawn.description.into_string())));
+        parts.push(text("label", drawn.label));
+        parts.extend((!drawn.description.is_empty()).then(|| text("description", drawn.description)));
         parts.extend([text("type", action.box_type()), at("top", row), at("left", column)]);
         if is_container(action) {
-            let graph = drawn.members.iter().map(|(id, action)| Node::new(id.to_string(), member(*action)));
+            let graph = drawn.members.iter().map(|(id, action)| Node::new(*id, member(*action)));
             parts.push(Node::new("graph", Value::Record(graph.collect())));
-            let links = drawn.members.windows(2).map(|pair| link(&pair[0].0, &pair[1].0));
+            let links = drawn.members.windows(2).map(|pair| link(pair[0].0, pair[1].0));
             parts.push(Node::new("connectors", Value::List(links.collect())));
         }
-        Node::new(drawn.id.into_string(), Value::Record(parts))
+        Node::new(drawn.id, Value::Record(parts))
     });
     Value::Record(vec![
         Node::new("nodes", Value::Record(nodes.collect())),

@@ -36,25 +36,17 @@ pub fn rewrap<'a>(found: Found<'a>) -> Vec<Node<'a>> {
 fn draw_afresh(body: &Node) -> Value<'static> {
     let steps = body.get("nodes").map_or(&[][..], Node::children);
     let index: rustc_hash::FxHashMap<_, _> = steps.iter().enumerate().map(|(at, step)| (&*step.key, at)).collect();
+    let arena = bumpalo::Bump::new();
     let mut ids = crate::ir::names::Namer::default();
     steps.iter().for_each(|step| _ = ids.reserve(&step.key));
     let boxes = steps.iter().map(|step| {
         let action = step.word("action").and_then(Action::parse).unwrap_or(Action::Extension);
-        let id = if canvas::is_container(action) {
-            ids.fresh(&format!("{}_Box", step.key))
-        } else {
-            step.key.as_ref().into()
-        };
+        let name = &*step.key;
+        let id = if canvas::is_container(action) { arena.alloc_str(&ids.fresh(&format!("{name}_Box"))) } else { name };
         let inputs = step.all("sources").filter_map(|source| index.get(source.text()?).copied()).collect();
-        Drawn {
-            id,
-            label: step.key.as_ref().into(),
-            description: "".into(),
-            inputs,
-            members: vec![(step.key.as_ref().into(), action)],
-        }
+        Drawn { id, label: name, description: "", inputs, members: vec![(name, action)] }
     });
-    canvas::draw(boxes.collect())
+    Node::new("", canvas::draw(boxes.collect())).into_owned(&|at| at).value
 }
 
 pub fn to_builder(graph: Vec<Node>) -> String {

@@ -96,7 +96,8 @@ pub struct Findings {
 
 impl Findings {
     pub fn enter(&mut self, node: &str) {
-        self.node = node.into();
+        self.node.clear();
+        self.node.push_str(node);
     }
 
     pub fn leave(&mut self) {

@@ -1,6 +1,6 @@
 //! Resolves names that refer to each other, and orders them so that each comes after what it reads.
 
-use super::names::fold;
+use super::names::Caseless;
 use crate::finding::{Code, Findings, Span};
 use rustc_hash::FxHashMap;
 
@@ -19,26 +19,27 @@ pub struct Graph {
 
 impl Graph {
     /// Reports unknown and repeated names and cycles. The order depends on the names, not on their order in `vertices`.
-    pub fn of_nodes(vertices: &[Vertex], findings: &mut Findings) -> Graph {
+    pub fn of_nodes<'a>(vertices: &[Vertex<'a>], findings: &mut Findings) -> Graph {
         let mut by_name = FxHashMap::with_capacity_and_hasher(vertices.len(), Default::default());
         for (index, vertex) in vertices.iter().enumerate().filter(|(_, vertex)| !vertex.name.is_empty()) {
-            if *by_name.entry(fold(vertex.name)).or_insert(index) != index {
+            if *by_name.entry(Caseless(vertex.name.trim_ascii())).or_insert(index) != index {
                 findings.enter(vertex.name);
                 findings.add(Code::Duplicate, vertex.span, format!("two nodes are named `{}`", vertex.name));
             }
         }
-        let resolve = |(name, span): &(&str, Span), findings: &mut Findings| match by_name.get(&fold(name)) {
-            Some(&index) if vertices[index].is_sink => {
-                findings.add(Code::UnknownNode, *span, format!("`{name}` is an output, which no node can read"));
-                None
-            }
-            None if !name.is_empty() => {
-                let names = vertices.iter().map(|vertex| vertex.name);
-                findings.misspelt(Code::UnknownNode, *span, format!("no node is named `{name}`"), name, names);
-                None
-            }
-            found => found.copied(),
-        };
+        let resolve =
+            |(name, span): &(&'a str, Span), findings: &mut Findings| match by_name.get(&Caseless(name.trim_ascii())) {
+                Some(&index) if vertices[index].is_sink => {
+                    findings.add(Code::UnknownNode, *span, format!("`{name}` is an output, which no node can read"));
+                    None
+                }
+                None if !name.is_empty() => {
+                    let names = vertices.iter().map(|vertex| vertex.name);
+                    findings.misspelt(Code::UnknownNode, *span, format!("no node is named `{name}`"), name, names);
+                    None
+                }
+                found => found.copied(),
+            };
         let inputs = vertices.iter().map(|vertex| {
             findings.enter(vertex.name);
             vertex.inputs.iter().map(|input| resolve(input, findings)).collect()

@@ -2,7 +2,9 @@
 
 use super::Name;
 use compact_str::format_compact;
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::{Equivalent, IndexMap};
+use rustc_hash::FxBuildHasher;
+use std::hash::{Hash, Hasher};
 
 /// The key under which a name is looked up.
 pub fn fold(name: &str) -> Name {
@@ -11,12 +13,50 @@ pub fn fold(name: &str) -> Name {
     key
 }
 
+/// A key that keeps its spelling and ignores case. Unlike [`fold`], looking one up copies nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Caseless<T = Name>(pub T);
+
+pub type CaselessMap<V> = IndexMap<Caseless, V, FxBuildHasher>;
+
+impl<A: AsRef<str>, B: AsRef<str>> PartialEq<Caseless<B>> for Caseless<A> {
+    fn eq(&self, other: &Caseless<B>) -> bool {
+        let (a, b) = (self.0.as_ref(), other.0.as_ref());
+        a == b || a.eq_ignore_ascii_case(b)
+    }
+}
+
+impl<T: AsRef<str>> Eq for Caseless<T> {}
+
+impl Equivalent<Caseless> for Caseless<&str> {
+    fn equivalent(&self, key: &Caseless) -> bool {
+        self == key
+    }
+}
+
+impl<T: AsRef<str>> Hash for Caseless<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        /// The bit that tells a letter's cases apart, in each of eight bytes.
+        const CASE: u64 = u64::from_ne_bytes([0x20; 8]);
+        let bytes = self.0.as_ref().as_bytes();
+        bytes.as_chunks().0.iter().for_each(|word| state.write_u64(u64::from_le_bytes(*word) | CASE));
+        let short = || bytes.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        state.write_u64(bytes.last_chunk().map_or_else(short, |last| u64::from_le_bytes(*last)) | CASE);
+    }
+}
+
 /// Whether `name` is a letter followed by letters, digits and single underscores, with none at the end.
 pub fn is_legal(name: &str) -> bool {
-    let bytes = name.as_bytes();
-    bytes.first().is_some_and(u8::is_ascii_alphabetic)
-        && bytes.windows(2).all(|pair| pair[1].is_ascii_alphanumeric() || pair[1] == b'_' && pair[0] != b'_')
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && is_plain(name)
         && !name.ends_with('_')
+        && !name.contains("__")
+}
+
+/// Whether `name` has only letters, digits and underscores.
+pub fn is_plain(name: &str) -> bool {
+    // Without a branch per byte, this is vectorised.
+    name.bytes().fold(true, |all, byte| all & (byte.is_ascii_alphanumeric() | (byte == b'_')))
 }
 
 /// Whether `name` is legal apart from the double underscores of a namespace or a suffix.
@@ -58,9 +98,9 @@ pub fn served(name: &str, is_node: impl Fn(&str) -> bool) -> Option<&str> {
 #[derive(Clone, Debug)]
 pub struct Namer {
     limit: usize,
-    taken: FxHashSet<Name>,
+    taken: CaselessMap<()>,
     /// The last number that was tried after each stem.
-    counters: FxHashMap<Name, u32>,
+    counters: CaselessMap<u32>,
 }
 
 impl Default for Namer {
@@ -71,28 +111,31 @@ impl Default for Namer {
 
 impl Namer {
     pub fn new(limit: usize) -> Self {
-        Namer { limit, taken: FxHashSet::default(), counters: FxHashMap::default() }
+        Namer { limit, taken: CaselessMap::default(), counters: CaselessMap::default() }
     }
 
     pub fn is_free(&self, name: &str) -> bool {
-        !self.taken.contains(&fold(name))
+        !self.taken.contains_key(&Caseless(name.trim_ascii()))
     }
 
     /// Takes `name` as it is, and says whether it was free.
     pub fn reserve(&mut self, name: &str) -> bool {
-        self.taken.insert(fold(name))
+        self.taken.insert(Caseless(name.trim_ascii().into()), ()).is_none()
     }
 
     pub fn release(&mut self, name: &str) {
-        self.taken.remove(&fold(name));
+        self.taken.swap_remove(&Caseless(name.trim_ascii()));
     }
 
     /// The legal form of `wanted`, numbered if that is taken.
     pub fn fresh(&mut self, wanted: &str) -> Name {
+        if wanted.len() <= self.limit && is_legal(wanted) && self.reserve(wanted) {
+            return wanted.into();
+        }
         let stem = legal(wanted);
         let mut name = Name::new(cut(&stem, self.limit));
         while !self.reserve(&name) {
-            let counter = self.counters.entry(fold(&stem)).or_insert(1);
+            let counter = self.counters.entry(Caseless(stem.clone())).or_insert(1);
             *counter += 1;
             let suffix = format_compact!("_{counter}");
             name = format_compact!("{}{suffix}", cut(&stem, self.limit - suffix.len()));

@@ -2,47 +2,47 @@
 
 use super::flow::Flow;
 use super::graph::{Graph, Vertex};
-use super::names::fold;
+use super::names::{Caseless, CaselessMap};
 use super::*;
 use crate::finding::{Code, Findings, Place};
-use indexmap::IndexMap;
+
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
 
 /// The columns that a node puts out, in order, under the names that its readers use.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
-    columns: IndexMap<Name, (Name, ColumnId), FxBuildHasher>,
+    columns: CaselessMap<ColumnId>,
     /// Whether there may be columns beyond these, behind an opaque or a faulty node.
     pub is_open: bool,
 }
 
 impl Scope {
     pub fn new(capacity: usize, is_open: bool) -> Scope {
-        Scope { columns: IndexMap::with_capacity_and_hasher(capacity, FxBuildHasher), is_open }
+        Scope { columns: CaselessMap::with_capacity_and_hasher(capacity, FxBuildHasher), is_open }
     }
 
     pub fn get(&self, name: &str) -> Option<ColumnId> {
-        self.columns.get(&fold(name)).map(|(_, column)| *column)
+        self.columns.get(&Caseless(name.trim_ascii())).copied()
     }
 
     /// Returns the column that had the name before.
     pub fn insert(&mut self, name: &str, column: ColumnId) -> Option<ColumnId> {
-        self.columns.insert(fold(name), (name.trim().into(), column)).map(|(_, column)| column)
+        self.columns.insert(Caseless(name.trim_ascii().into()), column)
     }
 
     /// Removes the columns that `gone` accepts, and returns them.
     pub fn remove(&mut self, gone: impl Fn(ColumnId) -> bool) -> Vec<ColumnId> {
         let mut removed = Vec::new();
-        self.columns.retain(|_, (_, column)| {
+        self.columns.retain(|_, column| {
             removed.extend(gone(*column).then_some(*column));
             !gone(*column)
         });
         removed
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &(Name, ColumnId)> {
-        self.columns.values()
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &ColumnId)> {
+        self.columns.iter().map(|(name, column)| (&name.0, column))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -170,7 +170,10 @@ impl Lowering<'_> {
                 added.push(column);
             }
         }
-        let seen = inputs.iter().map(|input| input.scope.iter().cloned().collect()).collect();
+        let seen = inputs
+            .iter()
+            .map(|input| input.scope.iter().map(|(name, column)| (name.clone(), *column)).collect())
+            .collect();
         let opaque = Opaque { kind, inputs: seen, added };
         self.push(Op::Opaque(Box::new(opaque)), inputs.iter().map(|input| input.node).collect(), scope)
     }

@@ -1,6 +1,7 @@
 //! JSON. `serde_json` validates and unescapes; a cursor follows it through the text to record spans.
 
-use super::{Failure, MAX_DEPTH, Node, Value, failure, indent, too_deep};
+use super::scan::{self, count_while};
+use super::{Failure, MAX_DEPTH, Node, OUTPUT_CAPACITY, Value, failure, indent, too_deep};
 use crate::finding::{Code, Span};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use std::borrow::Cow;
@@ -44,8 +45,8 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// Moves to the next token, which `serde_json` has accepted already.
     fn next_token(&mut self) -> usize {
-        let is_filler = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t' | b',' | b':');
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(is_filler).count();
+        let is_filler = |byte| (byte <= b' ') | (byte == b',') | (byte == b':');
+        self.at += count_while(&self.text.as_bytes()[self.at..], is_filler);
         self.at
     }
 
@@ -166,7 +167,7 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
 
 /// Writes a document with two spaces a level.
 pub fn write(root: &Value) -> String {
-    let mut out = String::with_capacity(16 << 10);
+    let mut out = String::with_capacity(OUTPUT_CAPACITY);
     write_value(&mut out, root, 0);
     out.push('\n');
     out
@@ -199,42 +200,13 @@ fn write_value(out: &mut String, value: &Value, width: usize) {
     out.push(if is_record { '}' } else { ']' });
 }
 
+#[inline]
 fn write_text(out: &mut String, text: &str) {
-    if needs_escapes(text.as_bytes()) {
-        out.push_str(&serde_json::to_string(text).unwrap_or_default());
-    } else {
+    if scan::all(text.as_bytes(), |byte| (byte >= b' ') & (byte != b'"') & (byte != b'\\')) {
         out.push('"');
         out.push_str(text);
         out.push('"');
-    }
-}
-
-/// Tests eight bytes at a time, since most texts are too short for the compiler's own vectors.
-fn needs_escapes(text: &[u8]) -> bool {
-    const ONES: u64 = u64::MAX / 0xff;
-    let any_below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & ONES << 7 != 0;
-    let is_special = |bytes: &[u8; 8]| {
-        let word = u64::from_le_bytes(*bytes);
-        any_below(word, 0x20)
-            | any_below(word ^ (ONES * u64::from(b'"')), 1)
-            | any_below(word ^ (ONES * u64::from(b'\\')), 1)
-    };
-    match text.last_chunk() {
-        Some(last) => text.as_chunks().0.iter().any(is_special) || is_special(last),
-        None => text.iter().any(|byte| matches!(byte, ..0x20 | b'"' | b'\\')),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn exactly_the_special_bytes_need_escapes_wherever_they_stand() {
-        for (byte, (length, at)) in
-            (0..=255).flat_map(|byte| [(3, 1), (8, 0), (13, 4), (13, 12)].map(|place| (byte, place)))
-        {
-            let mut text = vec![b'a'; length];
-            text[at] = byte;
-            assert_eq!(super::needs_escapes(&text), byte < 0x20 || b"\"\\".contains(&byte), "{byte}");
-        }
+    } else {
+        out.push_str(&serde_json::to_string(text).unwrap_or_default());
     }
 }

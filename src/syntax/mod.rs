@@ -2,6 +2,7 @@
 
 pub mod json;
 pub mod model;
+pub mod scan;
 pub mod shape;
 pub mod xml;
 
@@ -10,6 +11,8 @@ use std::borrow::Cow;
 
 pub const MAX_BYTES: usize = 64 << 20;
 pub const MAX_DEPTH: usize = 100;
+/// Room for a typical definition, so that writing it seldom moves it.
+const OUTPUT_CAPACITY: usize = 32 << 10;
 
 /// An XML element, a JSON property or an item of a JSON array, which has no key.
 #[derive(Clone, Debug, Default)]
@@ -184,8 +187,13 @@ fn too_deep(at: usize) -> Failure {
     failure(Code::Limit, at, format!("the file is nested more than {MAX_DEPTH} levels deep"))
 }
 
+/// Starts a new line. Writing a fixed length and cutting it is faster than a copy of any length.
+#[inline]
 fn indent(out: &mut String, width: usize) {
-    const BREAK: &str = "\n                                ";
-    out.push_str(&BREAK[..BREAK.len().min(width + 1)]);
-    out.extend(std::iter::repeat_n(' ', (width + 1).saturating_sub(BREAK.len())));
+    let end = out.len() + 1 + width;
+    out.push_str("\n               ");
+    while out.len() < end {
+        out.push_str("                ");
+    }
+    out.truncate(end);
 }

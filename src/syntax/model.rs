@@ -68,6 +68,12 @@ impl<'a> Text<'a> {
     }
 }
 
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(value: &'a str) -> Self {
+        Text::new(value)
+    }
+}
+
 impl From<compact_str::CompactString> for Text<'_> {
     fn from(name: compact_str::CompactString) -> Self {
         Text::new(name.into_string())

@@ -1,6 +1,6 @@
 //! XML as the Metadata API uses it: elements that hold either text or other elements.
 
-use super::{Failure, MAX_DEPTH, Node, Value, failure, indent, too_deep};
+use super::{Failure, MAX_DEPTH, Node, OUTPUT_CAPACITY, Value, failure, indent, scan, too_deep};
 use crate::finding::{Code, Span};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, errors, escape};
@@ -21,6 +21,13 @@ struct Open<'a> {
     is_nil: bool,
 }
 
+impl<'a> Open<'a> {
+    fn into_node(self, value: Value<'a>, end: usize) -> Node<'a> {
+        let (key, at) = (Cow::Borrowed(&self.name[self.prefix..]), (self.at + self.prefix) as u32);
+        Node { key, value, at, span: Span::new(self.content, end) }
+    }
+}
+
 fn malformed(at: usize, message: impl std::fmt::Display) -> Failure {
     failure(Code::Malformed, at, format!("invalid XML: {message}"))
 }
@@ -31,9 +38,8 @@ fn is_forbidden(byte: u8) -> bool {
 
 /// Where `text` has a character that XML cannot hold.
 pub fn forbidden_at(text: &str) -> Option<usize> {
-    // Without a branch per byte, the common case is vectorised.
-    let any = text.bytes().fold(false, |any, byte| any | is_forbidden(byte));
-    any.then(|| text.bytes().position(is_forbidden)).flatten()
+    let is_clean = scan::all(text.as_bytes(), |byte| !is_forbidden(byte));
+    if is_clean { None } else { text.bytes().position(is_forbidden) }
 }
 
 /// What starts with `<`.
@@ -58,7 +64,7 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
     let (mut open, mut done): (Vec<Open>, Vec<Node>) = (Vec::new(), Vec::with_capacity(128));
     let (bytes, mut after) = (text.as_bytes(), 0);
     loop {
-        let at = bytes.len() - bytes[after..].trim_ascii_start().len();
+        let at = after + scan::count_while(&bytes[after..], |byte| byte <= b' ');
         let (found, length) = match bytes.get(at) {
             Some(b'<') => plain_tag(&text[at..]).map_or_else(|| other_markup(&text[at..], at), Ok)?,
             Some(_) => (Markup::Text, memchr::memchr(b'<', &bytes[at..]).unwrap_or(bytes.len() - at)),
@@ -73,7 +79,14 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
             Markup::Start { name, prefix, is_empty, is_nil } => {
                 let element =
                     Open { name, prefix, at: at + 1, content: after, first_child: done.len(), text_at: None, is_nil };
-                if is_empty { close(element, text, after, &mut done)? } else { open.push(element) }
+                if is_empty {
+                    close(element, text, after, &mut done)?;
+                } else if let Some(content) = plain_content(&text[after..], name).filter(|_| !is_nil) {
+                    done.push(element.into_node(Value::Text(Cow::Borrowed(content)), after + content.len()));
+                    after += content.len() + name.len() + "</>".len();
+                } else {
+                    open.push(element);
+                }
             }
             Markup::End(end) => match open.pop() {
                 Some(element) if element.name == end => close(element, text, at, &mut done)?,
@@ -102,13 +115,21 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
 #[inline]
 fn plain_tag(rest: &str) -> Option<(Markup<'_>, usize)> {
     let start = 1 + usize::from(rest.as_bytes().get(1) == Some(&b'/'));
-    let end = memchr::memchr(b'>', rest.as_bytes())?;
-    let name = rest.get(start..end)?;
     if start == 2 {
-        return Some((Markup::End(name.trim_ascii_end()), end + 1));
+        let end = memchr::memchr(b'>', rest.as_bytes())?;
+        return Some((Markup::End(rest.get(start..end)?.trim_ascii_end()), end + 1));
     }
-    let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    is_plain.then_some((Markup::Start { name, prefix: 0, is_empty: false, is_nil: false }, end + 1))
+    let end = start + scan::count_while(&rest.as_bytes()[start..], |byte| byte.is_ascii_alphabetic());
+    let name = rest.get(start..end).filter(|name| !name.is_empty() && rest.as_bytes().get(end) == Some(&b'>'))?;
+    Some((Markup::Start { name, prefix: 0, is_empty: false, is_nil: false }, end + 1))
+}
+
+/// The text of an element that ends at once, with nothing in it to decode.
+#[inline]
+fn plain_content<'a>(rest: &'a str, name: &str) -> Option<&'a str> {
+    let end = scan::count_while(rest.as_bytes(), |byte| (byte != b'<') & (byte != b'&') & (byte != b'\r'));
+    let tag = rest.as_bytes()[end..].strip_prefix(b"</")?.strip_prefix(name.as_bytes())?;
+    rest.get(..end).filter(|_| tag.starts_with(b">"))
 }
 
 /// Any other markup, which stands at `at` of its file.
@@ -161,8 +182,7 @@ fn read_attributes(tag: &BytesStart, at: usize) -> Result<bool, Failure> {
 
 #[inline]
 fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'a>>) -> Result<(), Failure> {
-    let Open { name, prefix, at, content, first_child, .. } = element;
-    let key = &name[prefix..];
+    let Open { name, content, first_child, .. } = element;
     let value = if done.len() > first_child {
         if let Some(stray) = element.text_at {
             return Err(malformed(stray, format!("stray text between the elements of `<{name}>`")));
@@ -173,15 +193,14 @@ fn close<'a>(element: Open<'a>, text: &'a str, end: usize, done: &mut Vec<Node<'
     } else {
         Value::Text(content_of(&text[content..end]).map_err(|message| malformed(content, message))?)
     };
-    let at = (at + prefix) as u32;
-    done.push(Node { key: Cow::Borrowed(key), value, at, span: Span::new(content, end) });
+    done.push(element.into_node(value, end));
     Ok(())
 }
 
 fn is_name(name: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
     name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && (name.bytes().all(|byte| byte.is_ascii_alphabetic()) || name.chars().all(is_part))
+        && (scan::all(name.as_bytes(), |byte| byte.is_ascii_alphabetic()) || name.chars().all(is_part))
 }
 
 /// The text of an element without children.
@@ -212,7 +231,8 @@ fn content_of(raw: &str) -> Result<Cow<'_, str>, String> {
 
 /// Writes a document as Salesforce retrieves it: four spaces a level, every special character escaped by name.
 pub fn write(root: &Node) -> Result<String, Failure> {
-    let mut out = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<{} xmlns=\"{NAMESPACE}\">", root.key);
+    let mut out = String::with_capacity(OUTPUT_CAPACITY);
+    out.extend(["<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<", &root.key, " xmlns=\"", NAMESPACE, "\">"]);
     for child in root.children() {
         write_element(&mut out, &child.key, child, 1)?;
     }
@@ -229,9 +249,10 @@ fn write_element(out: &mut String, name: &str, node: &Node, depth: usize) -> Res
         _ => {}
     }
     indent(out, depth * 4);
-    out.extend(["<", name, ">"]);
+    write_tag(out, "<", name);
     if let Some(text) = node.text() {
-        if text.bytes().all(|byte| matches!(byte, b' ' | b'('..=b';' | b'?'..=b'~')) {
+        if scan::all(text.as_bytes(), |byte| (byte == b' ') | matches!(byte, b'('..=b';') | matches!(byte, b'?'..=b'~'))
+        {
             out.push_str(text);
         } else if forbidden_at(text).is_some() || text.contains(['\u{fffe}', '\u{ffff}']) {
             return unwritable(&format!("the control character in `{name}`"));
@@ -242,6 +263,13 @@ fn write_element(out: &mut String, name: &str, node: &Node, depth: usize) -> Res
         node.children().iter().try_for_each(|child| write_element(out, &child.key, child, depth + 1))?;
         indent(out, depth * 4);
     }
-    out.extend(["</", name, ">"]);
+    write_tag(out, "</", name);
     Ok(())
+}
+
+#[inline]
+fn write_tag(out: &mut String, opening: &str, name: &str) {
+    out.push_str(opening);
+    out.push_str(name);
+    out.push('>');
 }

@@ -13,7 +13,7 @@ use compact_str::format_compact;
 const STORED_SCALE: u8 = 6;
 
 impl<'p> Raiser<'p, '_> {
-    pub(super) fn join(&mut self, join: &Join, right: &Origin, inputs: &[Stream]) -> Stream {
+    pub(super) fn join(&mut self, join: &Join, right: &Origin, inputs: &[Stream<'p>]) -> Stream<'p> {
         let symbols = &self.pipeline.symbols;
         let number = join.picks.iter().find(|pick| pick.side == 1 && symbols[pick.from].ty == Type::Number);
         if let Some(pick) = number.filter(|_| matches!(join.kind, JoinKind::Lookup | JoinKind::MultiLookup)) {
@@ -23,7 +23,7 @@ impl<'p> Raiser<'p, '_> {
         self.join_as(join, &right.short_name(), "", [&inputs[0], &inputs[1]])
     }
 
-    pub(super) fn join_as(&mut self, join: &Join, wanted: &str, part: &str, sides: [&Stream; 2]) -> Stream {
+    pub(super) fn join_as(&mut self, join: &Join, wanted: &str, part: &str, sides: [&Stream<'p>; 2]) -> Stream<'p> {
         let is_free = |qualifier: &Name| {
             !sides[0]
                 .columns
@@ -43,10 +43,10 @@ impl<'p> Raiser<'p, '_> {
         let mut picks = picks.into_iter().peekable();
         for (side, input) in sides.iter().enumerate() {
             for (slot, name) in input.columns.names().enumerate() {
-                let name = if side == 0 { name.clone() } else { Name::from_iter([&qualifier, ".", name]) };
+                let name = if side == 0 { name } else { self.concat([&qualifier, ".", name]) };
                 let mut is_kept = false;
                 while let Some((.., column)) = picks.next_if(|pick| (pick.0, pick.1) == (side, slot)) {
-                    is_kept |= columns.share(column, &name);
+                    is_kept |= columns.share(column, name);
                 }
                 dropped.extend((!is_kept).then_some(name));
             }
@@ -66,7 +66,7 @@ impl<'p> Raiser<'p, '_> {
         Stream { columns: columns.into(), ..joined }
     }
 
-    pub(super) fn append(&mut self, merged: &[Merged], inputs: Vec<Stream>) -> Stream {
+    pub(super) fn append(&mut self, merged: &[Merged], inputs: Vec<Stream<'p>>) -> Stream<'p> {
         let count = inputs.len();
         let mut sides = inputs.into_iter().enumerate();
         let mut top = sides.next().map(|(_, top)| self.align(merged, 0, top)).unwrap_or_default();
@@ -89,7 +89,7 @@ impl<'p> Raiser<'p, '_> {
 
     /// One side of an append, with its columns under their merged identities and of their merged types.
     /// The top side also gets a name of its own for every column of the result.
-    fn align(&mut self, merged: &[Merged], side: usize, mut input: Stream) -> Stream {
+    fn align(&mut self, merged: &[Merged], side: usize, mut input: Stream<'p>) -> Stream<'p> {
         let (symbols, span) = (&self.pipeline.symbols, self.origin.span);
         let own: Vec<_> = input.columns.identities().collect();
         let mut is_claimed = vec![false; input.columns.names().len()];
@@ -101,7 +101,7 @@ impl<'p> Raiser<'p, '_> {
                 Some((from, slot)) if symbols[from].ty.or(declared.ty) == declared.ty && !is_claimed[slot] => {
                     is_claimed[slot] = side == 0;
                     let name = input.columns.name(from);
-                    input.columns_mut().share(one.column, &name);
+                    input.columns_mut().share(one.column, name);
                     continue;
                 }
                 Some((from, _)) => Builder::new(symbols).coerce(Expr::Column(from), declared.ty),
@@ -121,7 +121,7 @@ impl<'p> Raiser<'p, '_> {
         input
     }
 
-    pub(super) fn opaque(&mut self, opaque: &'p Opaque, inputs: Vec<Stream>) -> Stream {
+    pub(super) fn opaque(&mut self, opaque: &'p Opaque, inputs: Vec<Stream<'p>>) -> Stream<'p> {
         let (namespace, name, arguments) = match &opaque.kind {
             OpaqueKind::Extension { namespace, name, arguments } => (namespace, name, arguments),
             OpaqueKind::Foreign { what, .. } => {
@@ -158,7 +158,7 @@ impl<'p> Raiser<'p, '_> {
         Stream { columns: self.passed_columns(opaque).into(), ..called }
     }
 
-    fn passed_columns(&self, opaque: &Opaque) -> Columns {
+    fn passed_columns(&self, opaque: &'p Opaque) -> Columns<'p> {
         let mut columns = Columns::default();
         opaque.inputs.iter().flatten().for_each(|(name, column)| _ = columns.share(*column, name));
         opaque.added.iter().for_each(|column| _ = columns.share(*column, &self.pipeline.symbols[*column].name));
@@ -166,12 +166,12 @@ impl<'p> Raiser<'p, '_> {
     }
 
     /// Puts each column under the name that an extension sees it by.
-    fn rename_all(&mut self, seen: &[(Name, ColumnId)], part: &str, mut input: Stream) -> Stream {
+    fn rename_all(&mut self, seen: &'p [(Name, ColumnId)], part: &str, mut input: Stream<'p>) -> Stream<'p> {
         let mut settled = rustc_hash::FxHashSet::default();
         for (name, column) in seen {
             let Some(slot) = input.columns.slot(*column) else { continue };
             if let Some(holder) = input.columns.slot_named(name).filter(|holder| *holder != slot) {
-                input = self.rename(holder, &input.columns.free(name), part, input);
+                input = self.rename(holder, input.columns.free(name, self.arena), part, input);
             }
             if !settled.insert(slot) {
                 let copy = Formula { column: *column, expr: Expr::Column(*column), span: self.origin.span };
@@ -189,9 +189,8 @@ impl<'p> Raiser<'p, '_> {
         input
     }
 
-    fn rename(&mut self, slot: usize, name: &str, part: &str, mut input: Stream) -> Stream {
-        let new =
-            model::Properties { name: Some(Text::copy(name)), label: Some(Text::copy(name)), ..Default::default() };
+    fn rename(&mut self, slot: usize, name: &'p str, part: &str, mut input: Stream<'p>) -> Stream<'p> {
+        let new = model::Properties { name: Some(name.into()), label: Some(name.into()), ..Default::default() };
         let edit =
             model::Edit { name: input.columns_mut().rename(slot, name).into(), new: Some(new), ..Default::default() };
         self.then(Action::Schema, [part, name], input, model::Schema { fields: Some(vec![edit]), ..Default::default() })

@@ -10,26 +10,27 @@ use super::model::{self, Action, Definition, SliceMode, Step, VERSION};
 use crate::finding::{Code, Findings};
 use crate::formula::vocabulary::Spelt;
 use crate::ir::flow::Flow;
-use crate::ir::names::Namer;
+use crate::ir::names::{Namer, is_plain};
 use crate::ir::validate::Valid;
-use crate::ir::{Name, Node, Op, Origin, Pipeline, Sink, Source, WriteMode};
+use crate::ir::{Node, Op, Origin, Pipeline, Sink, Source, WriteMode};
 use crate::syntax::model::{Any, Map, Model, Text};
+use bumpalo::Bump;
 use columns::Columns;
-use compact_str::format_compact;
+
 pub use objects::data_objects;
 use std::rc::Rc;
 
 /// What a reader of a raised node sees.
 #[derive(Clone, Default)]
-struct Stream {
+struct Stream<'p> {
     /// Indexes into the raiser's steps and boxes.
     step: usize,
     drawn: usize,
-    columns: Rc<Columns>,
+    columns: Rc<Columns<'p>>,
 }
 
-impl Stream {
-    fn columns_mut(&mut self) -> &mut Columns {
+impl<'p> Stream<'p> {
+    fn columns_mut(&mut self) -> &mut Columns<'p> {
         Rc::make_mut(&mut self.columns)
     }
 }
@@ -37,22 +38,32 @@ impl Stream {
 struct Raiser<'p, 'f> {
     pipeline: &'p Pipeline,
     findings: &'f mut Findings,
+    /// Holds the names that are made here, each of which the result repeats many times.
+    arena: &'p Bump,
     ids: Namer,
     steps: Vec<(Text<'p>, Step<'p>)>,
-    boxes: Vec<Drawn>,
+    boxes: Vec<Drawn<'p>>,
     origin: &'p Origin,
     /// The box that the current node's next step can go into.
     open_box: Option<usize>,
 }
 
 /// The builder's `version`, `nodes` and `ui`.
-pub fn raise<'p>(pipeline: &'p Valid, findings: &mut Findings) -> Vec<crate::syntax::Node<'p>> {
+pub fn raise<'p>(pipeline: &'p Valid, arena: &'p Bump, findings: &mut Findings) -> Vec<crate::syntax::Node<'p>> {
     let (nodes, readers) = (&pipeline.nodes, pipeline.readers());
     let (steps, boxes) = (Vec::with_capacity(nodes.len() * 2), Vec::with_capacity(nodes.len()));
-    let mut raiser =
-        Raiser { pipeline, findings, ids: Namer::default(), steps, boxes, origin: &nodes[0].origin, open_box: None };
+    let mut raiser = Raiser {
+        pipeline,
+        findings,
+        arena,
+        ids: Namer::default(),
+        steps,
+        boxes,
+        origin: &nodes[0].origin,
+        open_box: None,
+    };
     nodes.iter().for_each(|node| _ = raiser.ids.reserve(&node.origin.name));
-    let mut flow = Flow::<Stream>::new(readers.clone());
+    let mut flow = Flow::<Stream<'p>>::new(readers.clone());
     for (id, node) in nodes.iter().enumerate() {
         let inputs = flow.take_owned(&node.inputs);
         let continues = |input: &usize| readers[*input] == 1 && nodes[*input].origin.is_same_box(&node.origin);
@@ -68,17 +79,17 @@ pub fn raise<'p>(pipeline: &'p Valid, findings: &mut Findings) -> Vec<crate::syn
     definition.into_value().into_children()
 }
 
-fn texts<'p>(names: impl IntoIterator<Item = Name>) -> Vec<Text<'p>> {
+fn texts<'p>(names: impl IntoIterator<Item = &'p str>) -> Vec<Text<'p>> {
     names.into_iter().map(Text::from).collect()
 }
 
-fn drop_slice<'p>(dropped: Vec<Name>) -> model::Schema<'p> {
+fn drop_slice<'p>(dropped: Vec<&'p str>) -> model::Schema<'p> {
     let slice = model::Slice { mode: SliceMode::Drop, fields: texts(dropped), ignores_missing: Some(true), node: None };
     model::Schema { slice: Some(slice), ..model::Schema::default() }
 }
 
 impl<'p> Raiser<'p, '_> {
-    fn node(&mut self, node: &'p Node, mut inputs: Vec<Stream>) -> Stream {
+    fn node(&mut self, node: &'p Node, mut inputs: Vec<Stream<'p>>) -> Stream<'p> {
         let mut input = || inputs.pop().unwrap_or_default();
         match &node.op {
             Op::Source(source) => self.load(source),
@@ -99,20 +110,16 @@ impl<'p> Raiser<'p, '_> {
         &mut self,
         action: Action,
         [part, member]: [&str; 2],
-        inputs: &[&Stream],
+        inputs: &[&Stream<'p>],
         parameters: impl Model<'p>,
-    ) -> Stream {
+    ) -> Stream<'p> {
         let fits =
             |at: &usize| canvas::is_container(action) && self.boxes[*at].members[0].1.box_type() == action.box_type();
         let drawn = self.open_box.filter(fits).unwrap_or_else(|| self.new_box(part, inputs));
         self.open_box = Some(drawn);
-        let box_id = &self.boxes[drawn].id;
-        let id = if canvas::is_container(action) {
-            self.ids.fresh(&format_compact!("{box_id}_{member}"))
-        } else {
-            box_id.clone()
-        };
-        self.boxes[drawn].members.push((id.clone(), action));
+        let box_id = self.boxes[drawn].id;
+        let id = if canvas::is_container(action) { self.fresh_id(self.concat([box_id, "_", member])) } else { box_id };
+        self.boxes[drawn].members.push((id, action));
         let sources = inputs.iter().map(|input| self.steps[input.step].0.clone()).collect();
         let step =
             Step { action: Text::new(action.spelling()), sources, parameters: Any::of(parameters), ..Step::default() };
@@ -121,33 +128,39 @@ impl<'p> Raiser<'p, '_> {
     }
 
     /// Adds a node that reads `input` alone and puts out its columns.
-    fn then(&mut self, action: Action, names: [&str; 2], input: Stream, parameters: impl Model<'p>) -> Stream {
+    fn then(&mut self, action: Action, names: [&str; 2], input: Stream<'p>, parameters: impl Model<'p>) -> Stream<'p> {
         let emitted = self.emit(action, names, &[&input], parameters);
         Stream { columns: input.columns, ..emitted }
     }
 
-    fn new_box(&mut self, part: &str, inputs: &[&Stream]) -> usize {
+    fn new_box(&mut self, part: &str, inputs: &[&Stream<'p>]) -> usize {
         let helper = (!part.is_empty()).then(|| self.origin.helper(part));
         let origin = helper.as_ref().unwrap_or(self.origin);
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-        let name = origin.full_name();
-        let id = if origin.part.is_empty() && name.bytes().all(is_plain) { name } else { self.ids.fresh(&name) };
+
+        let is_own = origin.part.is_empty() && is_plain(&origin.name);
+        let id = if is_own { &self.origin.name } else { self.fresh_id(&origin.full_name()) };
+        let label = self.arena.alloc_str(&origin.full_label());
+        let description = if part.is_empty() { &self.origin.description } else { "" };
         let inputs = inputs.iter().map(|input| input.drawn).collect();
-        self.boxes.push(Drawn {
-            id,
-            label: origin.full_label(),
-            description: origin.description.clone(),
-            inputs,
-            members: Vec::new(),
-        });
+        self.boxes.push(Drawn { id, label, description, inputs, members: Vec::new() });
         self.boxes.len() - 1
+    }
+
+    fn fresh_id(&mut self, wanted: &str) -> &'p str {
+        self.arena.alloc_str(&self.ids.fresh(wanted))
+    }
+
+    fn concat(&self, parts: [&str; 3]) -> &'p str {
+        let mut text = bumpalo::collections::String::with_capacity_in(parts.map(str::len).iter().sum(), self.arena);
+        text.extend(parts);
+        text.into_bump_str()
     }
 
     fn refuse(&mut self, what: &str) {
         self.findings.add(Code::NoForm, self.origin.span, format!("{what} has no BDT form"));
     }
 
-    fn load(&mut self, source: &'p Source) -> Stream {
+    fn load(&mut self, source: &'p Source) -> Stream<'p> {
         let mut columns = Columns::with_capacity(source.fields.len());
         let distinct = source.fields.iter().filter(|field| columns.share(field.column, &field.name));
         let fields = distinct.map(|field| Text::new(&*field.name)).collect();
@@ -162,7 +175,7 @@ impl<'p> Raiser<'p, '_> {
         Stream { columns: columns.into(), ..self.emit(Action::Load, ["", ""], &[], load) }
     }
 
-    fn output(&mut self, sink: &'p Sink, input: Stream) -> Stream {
+    fn output(&mut self, sink: &'p Sink, input: Stream<'p>) -> Stream<'p> {
         if sink.mode == WriteMode::Update {
             self.refuse("an update that inserts nothing");
         }

@@ -15,13 +15,13 @@ const LEAST_PRECISION: u32 = 18;
 const MOST_PRECISION: u32 = 38;
 
 impl<'p> Raiser<'p, '_> {
-    fn sql(&mut self, expr: &Expr, span: Span, columns: &Columns) -> Text<'p> {
-        let name_of = |column| columns.get(column);
+    fn sql(&mut self, expr: &Expr, span: Span, columns: &Columns<'p>) -> Text<'p> {
+        let name_of = |column| columns.get(column).map(Name::from);
         let raiser = formula::Raiser::new(Dialect::Bdt, &self.pipeline.symbols, &name_of).in_window(expr.has_window());
         Text::new(raiser.write(expr, span, self.findings))
     }
 
-    pub(super) fn filter(&mut self, condition: &Expr, input: Stream) -> Stream {
+    pub(super) fn filter(&mut self, condition: &Expr, input: Stream<'p>) -> Stream<'p> {
         match criteria::split(condition, &mut |test| Some((And, vec![self.criterion(test, &input.columns)?]))) {
             Some((tests, logic)) => {
                 let logic = logic.contains("OR").then(|| Text::new(logic));
@@ -35,7 +35,7 @@ impl<'p> Raiser<'p, '_> {
     }
 
     /// Only the tests on which every source agrees.
-    fn criterion(&self, test: Criterion, columns: &Columns) -> Option<model::FilterTest<'p>> {
+    fn criterion(&self, test: Criterion, columns: &Columns<'p>) -> Option<model::FilterTest<'p>> {
         let column = &self.pipeline.symbols[test.column];
         let function = match (test.function, test.is_negated, column.ty) {
             (IsNull, _, Type::Text | Type::Number | Type::DateTime | Type::Date | Type::Boolean) => IsNull,
@@ -59,7 +59,7 @@ impl<'p> Raiser<'p, '_> {
         })
     }
 
-    pub(super) fn compute(&mut self, compute: &Compute, mut input: Stream) -> Stream {
+    pub(super) fn compute(&mut self, compute: &Compute, mut input: Stream<'p>) -> Stream<'p> {
         if compute.formulas.is_empty() {
             return self.drop(&[], input);
         }
@@ -76,10 +76,10 @@ impl<'p> Raiser<'p, '_> {
         declared: &Column,
         window: Option<&Window>,
         part: &str,
-        mut input: Stream,
-    ) -> Stream {
+        mut input: Stream<'p>,
+    ) -> Stream<'p> {
         let expression = self.sql(&formula.expr, formula.span, &input.columns);
-        let name = input.columns_mut().add(formula.column, &declared.name);
+        let name = input.columns_mut().add(formula.column, self.arena.alloc_str(&declared.name), self.arena);
         let ty = declared.ty.or(Type::Text);
         let digits = declared.length.unwrap_or(0).clamp(LEAST_PRECISION, MOST_PRECISION);
         let (precision, scale, format) = match (ty, declared.scale) {
@@ -98,8 +98,8 @@ impl<'p> Raiser<'p, '_> {
             );
         }
         let field = model::Formula {
-            name: name.clone().into(),
-            label: Some(name.clone().into()),
+            name: name.into(),
+            label: Some(name.into()),
             expression,
             ty: Some(Spelt(ty)),
             business_type: Some(Spelt(ty)),
@@ -112,7 +112,7 @@ impl<'p> Raiser<'p, '_> {
         let mut parameters =
             model::Formulas { language: Some(Language::Sql), fields: vec![field], ..Default::default() };
         let Some(window) = window.filter(|_| formula.expr.has_window()) else {
-            return self.then(Action::Formula, [part, &name], input, parameters);
+            return self.then(Action::Formula, [part, name], input, parameters);
         };
         let sort = |(column, direction): &(ColumnId, Direction)| model::Sort {
             field: input.columns.name(*column).into(),
@@ -121,10 +121,10 @@ impl<'p> Raiser<'p, '_> {
         };
         parameters.order = Some(window.order.iter().map(sort).collect());
         parameters.partition = Some(texts(window.partition.iter().map(|column| input.columns.name(*column))));
-        self.then(Action::Window, [part, &name], input, parameters)
+        self.then(Action::Window, [part, name], input, parameters)
     }
 
-    pub(super) fn drop(&mut self, columns: &[ColumnId], mut input: Stream) -> Stream {
+    pub(super) fn drop(&mut self, columns: &[ColumnId], mut input: Stream<'p>) -> Stream<'p> {
         let slice = drop_slice(input.columns_mut().remove(columns));
         if self.open_box.is_some() && self.steps[input.step].1.schema.is_none() {
             self.steps[input.step].1.schema = Some(slice);
@@ -133,7 +133,7 @@ impl<'p> Raiser<'p, '_> {
         self.then(Action::Schema, ["", "Drop"], input, slice)
     }
 
-    pub(super) fn aggregate(&mut self, aggregate: &Aggregate, input: Stream) -> Stream {
+    pub(super) fn aggregate(&mut self, aggregate: &Aggregate, input: Stream<'p>) -> Stream<'p> {
         let mut columns = Columns::with_capacity(aggregate.groups.len() + aggregate.measures.len());
         let named = aggregate.groups.iter().map(|group| (*group, input.columns.name(*group)));
         let groups = texts(named.filter(|(group, name)| columns.share(*group, name)).map(|(_, name)| name));
@@ -146,17 +146,17 @@ impl<'p> Raiser<'p, '_> {
         &mut self,
         mut parameters: model::Aggregate<'p>,
         measures: &[Measure],
-        mut columns: Columns,
+        mut columns: Columns<'p>,
         part: &str,
-        input: &Stream,
-    ) -> Stream {
+        input: &Stream<'p>,
+    ) -> Stream<'p> {
         parameters.measures.extend(measures.iter().map(|measure| {
-            let name = columns.add(measure.column, &self.pipeline.symbols[measure.column].name);
+            let name = columns.add(measure.column, &self.pipeline.symbols[measure.column].name, self.arena);
             let field = measure.of.map(|of| input.columns.name(of).into());
             model::Measure {
                 function: Spelt(measure.function),
                 field,
-                label: Some(name.clone().into()),
+                label: Some(name.into()),
                 name: name.into(),
                 node: None,
             }
@@ -166,14 +166,14 @@ impl<'p> Raiser<'p, '_> {
         Stream { columns: columns.into(), ..self.emit(Action::Aggregate, [part, "Aggregate"], &[&grains], parameters) }
     }
 
-    pub(super) fn hierarchy(&mut self, tree: &Hierarchy, mut input: Stream) -> Stream {
+    pub(super) fn hierarchy(&mut self, tree: &Hierarchy, mut input: Stream<'p>) -> Stream<'p> {
         let [id, parent] = [tree.id, tree.parent].map(|column| input.columns.name(column));
         if let Some(path) = tree.path {
-            let name = input.columns_mut().add(path, &self.pipeline.symbols[path].name);
+            let name = input.columns_mut().add(path, &self.pipeline.symbols[path].name, self.arena);
             let flatten = model::Flatten {
-                id: id.clone().into(),
-                parent: parent.clone().into(),
-                path: Some(model::Named { label: Some(name.clone().into()), name: name.into(), ..Default::default() }),
+                id: id.into(),
+                parent: parent.into(),
+                path: Some(model::Named { label: Some(name.into()), name: name.into(), ..Default::default() }),
                 includes_self: Some(tree.includes_self),
                 delimiter: Some(Text::new(PATH_DELIMITER)),
                 ..Default::default()
@@ -186,8 +186,8 @@ impl<'p> Raiser<'p, '_> {
         let message = format!("the hierarchical aggregate of `{}` is taken to give one row per `{id}`", self.origin.id);
         self.findings.add(Code::HierarchyShape, self.origin.span, message);
         let mut columns = Columns::default();
-        columns.share(tree.id, &id);
-        columns.share(tree.parent, &parent);
+        columns.share(tree.id, id);
+        columns.share(tree.parent, parent);
         let parameters = model::Aggregate {
             kind: Some(AggregateKind::Hierarchical),
             id: Some(id.into()),

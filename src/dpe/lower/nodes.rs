@@ -4,7 +4,7 @@ use super::{Lowerer, details, text};
 use crate::dpe::model::{self, RollupFunction, SourceType, TransformType};
 use crate::finding::Code;
 use crate::ir::graph::{Graph, describe_cycle};
-use crate::ir::names::fold;
+
 use crate::ir::scope::{Relation, Scope};
 use crate::ir::*;
 use crate::syntax::model::{Record, Text};
@@ -49,8 +49,8 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn join(&mut self, join: &model::Join, inputs: &[Relation]) -> Relation {
-        let sides = [fold(&join.left), fold(&join.right)];
-        let is_self_join = sides[0] == sides[1] && !sides[0].is_empty();
+        let sides = [join.left.trim_ascii(), join.right.trim_ascii()];
+        let is_self_join = sides[0].eq_ignore_ascii_case(sides[1]) && !sides[0].is_empty();
         self.cx.require(!is_self_join, "has one node on both sides, so its fields cannot name a side");
         self.cx.require(!join.keys.is_empty(), "has no `joinKeys`");
         self.cx.require(!join.fields.is_empty(), "has no `fields`");
@@ -62,7 +62,8 @@ impl Lowerer<'_, '_> {
         let mut scope = Scope::new(join.fields.len(), join.fields.is_empty());
         let unknown = Relation { scope: Scope::new(0, true).into(), ..Relation::default() };
         let picks = join.fields.iter().map(|field| {
-            let side = sides.iter().position(|side| side.eq_ignore_ascii_case(field.source.trim()));
+            let side =
+                sides.iter().position(|side| names::Caseless(side) == names::Caseless(field.source.trim_ascii()));
             if side.is_none() && !field.source.is_empty() && inputs.iter().all(|input| !input.name.is_empty()) {
                 let message = format!("`{}` is neither side of `{}`", field.source, join.name);
                 self.cx.findings.misspelt(
