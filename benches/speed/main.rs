@@ -82,7 +82,11 @@ fn against_xmllint(texts: &[String]) {
     let mut targets = ["bdt-api", "bdt"].iter().cycle();
     let mut replace = || cli(&format!("convert many -o out2 --to {}", targets.next().unwrap()));
     row("The same, over results that all change", race(11, [&mut replace, &mut || lint(&paths)]));
-    row("Back to DPEs, over current ones", race(11, [&mut || cli("convert out1 -o back"), &mut || lint(&paths)]));
+    let mut back = || {
+        round += 1;
+        cli(&format!("convert out1 -o back{round}"));
+    };
+    row("Back to DPEs, in a new folder", race(11, [&mut back, &mut || lint(&paths)]));
     row("`check` of the 1,000 DPEs", race(11, [&mut || cli("check many"), &mut || lint(&paths)]));
     for index in [0, texts.len() / 2, texts.len() - 1] {
         let job = format!("One DPE of {} kB, whole process", texts[index].len() / 1000);
@@ -122,7 +126,9 @@ fn library(texts: &[String]) {
 }
 
 fn growth() {
-    println!("\n| Shape | `convert` | back | `diff` with an edit | `--base` | `verify` |\n|---|---|---|---|---|---|");
+    println!(
+        "\n| Shape | `convert` | back | `diff` with an edit | `--base` | `verify` | `verify` of the BDT |\n|---|---|---|---|---|---|---|"
+    );
     let shapes = [
         ("nodes in a chain", shapes::chain as fn(usize) -> String, 500),
         ("fields", shapes::wide, 500),
@@ -141,6 +147,7 @@ fn growth() {
             "diff input.xml edited.xml",
             "convert input.json --base input.xml",
             "verify input.xml",
+            "verify input.json",
         ];
         println!("| {size} {shape} | {} |", lines.map(cost).join(" | "));
     }

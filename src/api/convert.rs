@@ -237,8 +237,7 @@ pub(crate) fn write_bdt(
 }
 
 fn warn_if_converted_before(pipeline: &Pipeline, findings: &mut Findings) {
-    let staging =
-        pipeline.sinks().find(|(_, sink)| sink.fields.iter().any(|mapping| mapping.target == naming::STAGING_KEY));
+    let staging = pipeline.sinks().find(|(_, sink)| sink.writes(naming::STAGING_KEY));
     let parameters = pipeline.sources().find(|(_, source)| naming::is_parameter_row(source));
     let made = staging
         .map(|(origin, sink)| (origin, &sink.target))

@@ -140,10 +140,12 @@ pub fn find<'a>(root: &'a Node<'a>, findings: &mut Findings) -> Option<Vec<Found
             let is = |node: &Node, kinds: &[&str]| {
                 node.word("type").is_some_and(|word| kinds.iter().any(|kind| kind.eq_ignore_ascii_case(word)))
             };
-            let other = match () {
-                () if listed.is_some() && (body.get("manifest").is_some() || is(body, &["DCSQL"])) => Some("DCSQL"),
-                () if listed.is_some() && (is(transform, &["STREAMING"]) || is(body, &["SQL"])) => Some("streaming"),
-                () => None,
+            let other = if listed.is_some() && (body.get("manifest").is_some() || is(body, &["DCSQL"])) {
+                Some("DCSQL")
+            } else if listed.is_some() && (is(transform, &["STREAMING"]) || is(body, &["SQL"])) {
+                Some("streaming")
+            } else {
+                None
             };
             let nodes = body.get("nodes").filter(|nodes| matches!(nodes.value, Value::Record(_)));
             let is_graph = |nodes: &Node| {

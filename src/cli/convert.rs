@@ -67,12 +67,12 @@ fn convert_folder(
             };
             let target = output.join(&name);
             let is_first = claimed.lock().is_ok_and(|mut claimed| claimed.insert(name.to_lowercase()));
-            let result = match () {
-                () if !is_first => Err(files::failure(path, format!("another file also converts to `{name}`"))),
-                () if root.as_ref().is_some_and(|root| Path::new(&name).starts_with(root)) => {
-                    Err(files::failure(path, format!("`{}` would lie among the inputs", target.display())))
-                }
-                () => files::write(&target, &one.text),
+            let result = if !is_first {
+                Err(files::failure(path, format!("another file also converts to `{name}`")))
+            } else if root.as_ref().is_some_and(|root| Path::new(&name).starts_with(root)) {
+                Err(files::failure(path, format!("`{}` would lie among the inputs", target.display())))
+            } else {
+                files::write(&target, &one.text)
             };
             written += usize::from(result.is_ok());
             findings.extend(result.err().map(|failure| *failure));

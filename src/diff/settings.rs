@@ -7,6 +7,11 @@ use crate::ir::names::fold;
 use crate::ir::*;
 use compact_str::format_compact;
 
+/// Whether the setting's value names a field, so that its letter case means nothing.
+fn is_field_name(setting: &str) -> bool {
+    setting.ends_with(" field") || setting.ends_with("FieldName")
+}
+
 /// The settings that differ between two lists.
 pub fn compare(details: [&Details; 2]) -> Vec<Change> {
     let mut changes = Vec::new();
@@ -16,7 +21,7 @@ pub fn compare(details: [&Details; 2]) -> Vec<Change> {
     let rest = pair_by(
         details.map(|details| details.iter().collect()),
         false,
-        |_, (name, value)| Some((fold(name), value)),
+        |_, (name, value)| Some((fold(name), if is_field_name(name) { fold(value) } else { value.clone() })),
         |_, _| {},
     );
     let [removed, added] =

@@ -108,10 +108,12 @@ impl<'a> Raiser<'a> {
         // Spark's date_add and sequence refuse a decimal, even a whole one.
         let is_count =
             (function, index) == (AddDays, 1) || function == Sequence && arg.ty(self.symbols) == Type::Number;
-        Ok(match () {
-            () if is_bare_flag => Term::operator(Equal, [term, Term::literal(Value::Boolean(true))]),
-            () if is_count && self.dialect != Dialect::Dpe && !arg.is_integer() => Term::call("int", [term]),
-            () => term,
+        Ok(if is_bare_flag {
+            Term::operator(Equal, [term, Term::literal(Value::Boolean(true))])
+        } else if is_count && self.dialect != Dialect::Dpe && !arg.is_integer() {
+            Term::call("int", [term])
+        } else {
+            term
         })
     }
 
@@ -199,10 +201,12 @@ fn too_large() -> Refusal {
 }
 
 fn check_repeatable(term: &Term, times: u32) -> Result<(), Refusal> {
-    match () {
-        () if term.size.saturating_mul(times) > MAX_TERMS => Err(too_large()),
-        () if times > 1 && term.calls_uuid() => Err(Refusal::of("a generated id that would have to be computed twice")),
-        () => Ok(()),
+    if term.size.saturating_mul(times) > MAX_TERMS {
+        Err(too_large())
+    } else if times > 1 && term.calls_uuid() {
+        Err(Refusal::of("a generated id that would have to be computed twice"))
+    } else {
+        Ok(())
     }
 }
 

@@ -64,6 +64,16 @@ pub fn is_api_name(name: &str) -> bool {
     is_legal(&name.replace("__", "_"))
 }
 
+/// The name without its suffix, such as `__dll` or `__c`.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once("__").map_or(name, |(stem, _)| stem)
+}
+
+/// The label for a new object or field of this API name.
+pub fn label(name: &str) -> String {
+    stem(name).replace('_', " ")
+}
+
 /// A column's name without the qualifiers of joins.
 pub fn unqualified(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)

@@ -214,6 +214,10 @@ impl Sink {
         true
     }
 
+    pub fn writes(&self, field: &str) -> bool {
+        self.fields.iter().any(|mapping| mapping.target.eq_ignore_ascii_case(field))
+    }
+
     pub fn key(&self) -> Option<&Mapping> {
         self.fields.iter().find(|mapping| mapping.role == FieldRole::Key)
     }

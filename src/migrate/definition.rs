@@ -62,23 +62,20 @@ pub fn migrate_file(input: Input, options: &Options) -> Vec<Migration> {
 
 impl Migration {
     fn new(name: &str, file: &str) -> Migration {
-        let (label, reasons, advice, transform, companion, verification, findings, names, dpe, bdt) =
-            Default::default();
-        let (name, file, verdict) = (name.to_owned(), file.to_owned(), Verdict::Blocked);
         let assessment = Assessment {
-            name,
-            label,
-            file,
-            verdict,
-            reasons,
-            advice,
-            transform,
-            companion,
-            verification,
-            findings,
-            names,
-            dpe,
-            bdt,
+            name: name.to_owned(),
+            label: String::new(),
+            file: file.to_owned(),
+            verdict: Verdict::Blocked,
+            reasons: Vec::new(),
+            advice: None,
+            transform: None,
+            companion: None,
+            verification: None,
+            findings: Vec::new(),
+            names: Vec::new(),
+            dpe: Vec::new(),
+            bdt: Vec::new(),
         };
         Migration { assessment, sound: None, texts: None }
     }

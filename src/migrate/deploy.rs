@@ -2,6 +2,7 @@
 
 use super::definition::Sound;
 use crate::formula::vocabulary::{THIRD, Vocabulary};
+use crate::ir::names::label;
 use crate::ir::*;
 use crate::org::naming;
 use crate::syntax::{Node, Value, xml};
@@ -39,7 +40,6 @@ fn new_object<'f>(
     fields: impl Iterator<Item = (&'f Name, Type, bool)>,
     data_space: &str,
 ) -> NewObject {
-    let label = |name: &str| naming::stem(name).replace('_', " ");
     let fields = fields.map(|(name, ty, is_key)| {
         // This call has no `DateOnly`.
         let ty = if ty == Type::Date { "Date" } else { ty.spelling(THIRD).unwrap_or("Text") };

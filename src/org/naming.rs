@@ -1,6 +1,7 @@
 //! The built-in naming rule, and the names of the objects that a conversion adds.
 
 use crate::formula::vocabulary::{THIRD, Vocabulary, kind_by_suffix};
+pub use crate::ir::names::stem;
 use crate::ir::names::{cut, legal};
 use crate::ir::{Name, Object, ObjectKind, Source, Type};
 use compact_str::format_compact;
@@ -39,11 +40,6 @@ pub fn classify(name: &str) -> Object {
     Object { name: name.into(), kind: kind_by_suffix(name) }
 }
 
-/// The name without its suffix, such as `__dll` or `__c`.
-pub fn stem(name: &str) -> &str {
-    name.rsplit_once("__").map_or(name, |(stem, _)| stem)
-}
-
 pub fn field(name: &str) -> Name {
     let mut made = legal(name);
     made.truncate(cut(&made, STEM_LIMIT).len());
@@ -62,7 +58,7 @@ pub fn crm_name(stem: &str) -> Option<Name> {
 
 /// Whether the source reads a parameter object.
 pub fn is_parameter_row(source: &Source) -> bool {
-    source.fields.iter().any(|field| field.name == PARAMS_KEY)
+    source.fields.iter().any(|field| field.name.eq_ignore_ascii_case(PARAMS_KEY))
 }
 
 /// Whether a sink's field only serves staging, and so differs between two runs that agree.

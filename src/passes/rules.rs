@@ -58,12 +58,16 @@ pub fn check_transform(pipeline: &Pipeline, name: Option<&Node>, findings: &mut 
 fn check_name(name: &str, span: Span, findings: &mut Findings) {
     let stem = naming::stem(name);
     let own = stem.split_once("__").map_or(stem, |(_namespace, own)| own);
-    let problem = match () {
-        () if name.is_empty() => return,
-        () if own.len() > STEM_LIMIT => format!("has more than {STEM_LIMIT} characters before its suffix"),
-        () if !is_legal(own) => "is not a letter followed by letters, digits and single underscores".to_owned(),
-        () if stem == name => "lacks a suffix such as `__c` or `__dll`".to_owned(),
-        () => return,
+    let problem = if name.is_empty() {
+        return;
+    } else if own.len() > STEM_LIMIT {
+        format!("has more than {STEM_LIMIT} characters before its suffix")
+    } else if !is_legal(own) {
+        "is not a letter followed by letters, digits and single underscores".to_owned()
+    } else if stem == name {
+        "lacks a suffix such as `__c` or `__dll`".to_owned()
+    } else {
+        return;
     };
     findings.add(Code::DataCloudRule, span, format!("the name `{name}` {problem}"));
 }

@@ -40,8 +40,7 @@ pub struct StoredField {
 pub type Slot = (usize, usize);
 
 fn object_key(source: &Source, object: &Object, org: Org) -> Name {
-    let is_parameters = source.fields.iter().any(|field| field.name.eq_ignore_ascii_case(naming::PARAMS_KEY));
-    if is_parameters { PARAMETERS.into() } else { fold(&org.object(object).name) }
+    if naming::is_parameter_row(source) { PARAMETERS.into() } else { fold(&org.object(object).name) }
 }
 
 fn add_names(names: &mut Vec<Name>, new: [&Name; 2]) {

@@ -63,8 +63,8 @@ fn pair_fields(sides: [&Side; 2], outputs: [&Output; 2]) -> Result<Vec<(Name, [C
     let is_made = outputs.map(|output| output.converted.target != output.own.target);
     let [a, b] = outputs.map(|output| if is_made == [true; 2] { &output.own } else { &output.converted });
     // A staging object is named after a file, which may since have been renamed.
-    let is_staging = |sink: &Sink| sink.fields.iter().any(|mapping| mapping.target == naming::STAGED_AT);
-    let is_same_target = a.target.name.eq_ignore_ascii_case(&b.target.name) || is_staging(a) && is_staging(b);
+    let are_staging = a.writes(naming::STAGED_AT) && b.writes(naming::STAGED_AT);
+    let is_same_target = a.target.name.eq_ignore_ascii_case(&b.target.name) || are_staging;
     if !is_same_target || a.mode != b.mode {
         let [a, b] = [a, b].map(|sink| {
             format!(

@@ -37,6 +37,21 @@ fn ordinary_forms_give_the_clean_result() {
 }
 
 #[test]
+fn the_letter_case_of_generated_fields_does_not_matter() {
+    let (dpe, options) = (read(example("Rebate_Payouts")), Options::default());
+    let clean = convert(&dpe);
+    let lowered = ["Params_Key__c", "Staging_Key__c", "Staged_At__c"].iter().fold(clean.clone(), |text, name| {
+        assert!(text.contains(name), "{name}");
+        text.replace(name, &name.to_lowercase())
+    });
+    assert!(changes(&dpe, &lowered, &options).is_empty());
+    assert_eq!(verification(&dpe, Some(&lowered), &options).agreement(), dpe_bdt::Agreement::Same);
+    let [a, b] =
+        [&clean, &lowered].map(|bdt| dpe_bdt::rebase(input(bdt), input(&dpe), None, &options).value.remove(0).text);
+    assert!(a == b);
+}
+
+#[test]
 fn a_damaged_file_gets_one_error_that_names_the_cause() {
     let (xml, bdt) = (read(example("Donor_Summary")), convert(&read(example("Donor_Summary"))));
     let cases: [(Vec<u8>, &str); 10] = [
@@ -114,6 +129,31 @@ fn past_a_limit_a_file_is_refused_on_an_ordinary_stack() {
     }
 }
 
+/// Runs the command line on `text`, with 400 MB of memory and 10 seconds of processor time.
+#[cfg(target_os = "linux")]
+fn capped(command: &str, text: &str) -> Ran {
+    let script = format!("ulimit -v 400000; ulimit -t 10; exec \"$0\" {command} - --name Input");
+    execute(std::process::Command::new("sh").args(["-c", &script, BINARY]), text.as_bytes())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn verify_needs_no_memory_for_nodes_times_fields() {
+    const COUNT: usize = 4_000;
+    let mut transform = json(&chain(COUNT + 1));
+    let (nodes, mut mappings) = (&mut transform["nodes"], Vec::new());
+    for index in 1..=COUNT {
+        let (node, name) = (&mut nodes[format!("N{index}")], format!("F{index}__c"));
+        node["action"] = "formula".into();
+        let field = json!({ "name": name, "type": "NUMBER", "formulaExpression": "A__c * 2" });
+        node["parameters"] = json!({ "expressionType": "SQL", "fields": [field] });
+        mappings.push(json!({ "sourceField": name, "targetField": name }));
+    }
+    nodes[format!("N{}", COUNT + 1)]["parameters"]["fieldsMappings"] = mappings.into();
+    let ran = capped("verify", &transform.to_string());
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn refusals_stay_under_a_cap_on_memory_and_time() {
@@ -121,11 +161,7 @@ fn refusals_stay_under_a_cap_on_memory_and_time() {
         format!("{dtd}<!ENTITY e{at} \"{}\">", format!("&e{};", at - 1).repeat(10))
     });
     for (index, text) in excesses().into_iter().chain([laughs + "]><x>&e9;</x>"]).enumerate() {
-        let mut capped = std::process::Command::new("sh");
-        let ran = execute(
-            capped.args(["-c", "ulimit -v 400000; ulimit -t 10; exec \"$0\" convert - --name Input", BINARY]),
-            text.as_bytes(),
-        );
+        let ran = capped("convert", &text);
         assert!(
             ran.status == 1 && (ran.stderr.contains("E0103") || ran.stderr.contains("a DTD")),
             "{index}: {}",

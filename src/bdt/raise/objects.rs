@@ -3,7 +3,7 @@
 use crate::bdt::model::{DataField, DataObject};
 use crate::finding::{Code, Findings};
 use crate::formula::vocabulary::Spelt;
-use crate::ir::{Category, FieldRole, Origin, Pipeline, Sink, Symbols, Type};
+use crate::ir::{Category, FieldRole, Origin, Pipeline, Sink, Symbols, Type, names};
 use crate::syntax::model::Text;
 
 /// An API body's `outputDataObjects`.
@@ -41,7 +41,7 @@ fn data_object<'p>(origin: &Origin, sink: &'p Sink, symbols: &Symbols, findings:
         );
     }
     findings.leave();
-    let label = |name: &str| Some(Text::new(name.rsplit_once("__").map_or(name, |(stem, _)| stem).replace('_', " ")));
+    let label = |name: &str| Some(Text::new(names::label(name)));
     let fields = sink.fields.iter().map(|mapping| DataField {
         name: Text::new(&*mapping.target),
         label: label(&mapping.target),

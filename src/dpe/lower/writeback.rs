@@ -121,10 +121,12 @@ impl Lowerer<'_, '_> {
             "" => named.trim().into(),
             relationship => format_compact!("{relationship}.{}", named.trim()),
         };
-        let value = match () {
-            () if field.is_variable == Some(true) => self.variable_value(name, span.into(), input),
-            () if field.is_generated == Some(true) && input.scope.get(name).is_none() => Expr::call(Function::Uuid, []),
-            () => Expr::Column(self.cx.field(input, name, span)),
+        let value = if field.is_variable == Some(true) {
+            self.variable_value(name, span.into(), input)
+        } else if field.is_generated == Some(true) && input.scope.get(name).is_none() {
+            Expr::call(Function::Uuid, [])
+        } else {
+            Expr::Column(self.cx.field(input, name, span))
         };
         let column = value.column().unwrap_or_else(|| {
             let column = self.cx.symbols().helper(name.trim(), Type::Unknown, span);
