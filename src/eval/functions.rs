@@ -75,14 +75,28 @@ pub fn inexact(number: Decimal, compute: impl Fn(f64) -> f64) -> Option<Decimal>
     Decimal::from_f64(compute(number.to_f64()?))
 }
 
+/// A quotient is cut at 28 digits, so 1200 * (1 / 12) gives 99.99…96. This makes that 100, before anything can round
+/// it down or compare it.
+pub fn mended(number: Decimal) -> Decimal {
+    const KEPT_DIGITS: u32 = 16;
+    const TRUSTED_DIGITS: u32 = 21;
+    // No stored value, and no product of two, has this many decimals.
+    if number.scale() <= 12 {
+        return number;
+    }
+    let tolerance = Decimal::from_i128_with_scale(number.mantissa().abs() / 10i128.pow(TRUSTED_DIGITS), number.scale());
+    let is_near = |short: &Decimal| !tolerance.is_zero() && (number - short).abs() <= tolerance;
+    number.round_sf(KEPT_DIGITS).filter(is_near).map_or(number, |short| short.normalize())
+}
+
 fn of_number(function: Function, a: Decimal, rest: &[Value]) -> Option<Decimal> {
     let b = || number(rest.first()?);
     let places = || rest.first().map_or(Some(0), whole);
     match function {
-        Add => a.checked_add(b()?),
-        Subtract => a.checked_sub(b()?),
-        Multiply => a.checked_mul(b()?),
-        Divide => a.checked_div(b()?),
+        Add => a.checked_add(b()?).map(mended),
+        Subtract => a.checked_sub(b()?).map(mended),
+        Multiply => a.checked_mul(b()?).map(mended),
+        Divide => a.checked_div(b()?).map(mended),
         Remainder => a.checked_rem(b()?),
         Negate => Decimal::ZERO.checked_sub(a),
         Abs => Some(a.abs()),

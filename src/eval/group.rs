@@ -1,6 +1,6 @@
 //! Aggregates and windows.
 
-use super::functions::{compare, inexact};
+use super::functions::{compare, inexact, mended};
 use super::table::{Cells, Table, at, gather};
 use crate::ir::{Aggregate, Direction, Function, Measure, Reducer, Type, UNROUNDED, Value, Window};
 use rust_decimal::Decimal;
@@ -40,7 +40,7 @@ pub fn reduce<'v>(function: Reducer, values: impl Iterator<Item = &'v Value>) ->
         _ => {
             let number =
                 |value: &Value| if let Value::Number(n) = value.clone().convert(Type::Number) { Some(n) } else { None };
-            statistic(function, present.filter_map(number).collect()).map_or(Value::Null, Value::Number)
+            statistic(function, present.filter_map(number).collect()).map(mended).map_or(Value::Null, Value::Number)
         }
     }
 }

@@ -31,7 +31,7 @@ fn collect(expr: &Expr, symbols: &Symbols, target: Dialect, doubts: &mut Vec<&'s
         (Some(ToText), [time]) if ty(time) == Type::DateTime => Some("the format of a date-time as text is not documented"),
         (Some(ShiftDays | ShiftMonths), _) => Some("the time of day is carried over as text, whose format is not documented"),
         (Some(ToNumber), _) if target == Dialect::Bdt => {
-            Some("text becomes a floating-point number, which keeps about 15 digits, or null if it is no number")
+            Some("text becomes a floating-point number, in which 1.15 * 100 is below 115, or null if it is no number")
         }
         (Some(MonthsBetween), _) => Some("a difference in months is taken to have a fraction, as in Spark"),
         (Some(Least | Greatest), args) if !args.iter().all(Expr::is_never_null) => Some("MIN and MAX within a row are taken to skip nulls"),

@@ -44,6 +44,9 @@ impl<'a> Builder<'a> {
         if function.is_cast() && !args[0].column().is_some_and(is_assumed) {
             return self.cast(args.swap_remove(0), function.result());
         }
+        if function.is_comparison() && args.contains(&Expr::NULL) {
+            self.remarks.push((Code::NeverTrue, "a comparison with null is never true".into()));
+        }
         let function = self.overload(function, &mut args);
         let count = args.len();
         let (compared, chosen) =
@@ -66,6 +69,13 @@ impl<'a> Builder<'a> {
             return function;
         }
         let [left, right] = [0, 1].map(|index| args.get(index).map_or(Type::Unknown, |arg| self.ty(arg)));
+        if matches!(
+            (function, left, right),
+            (Add | Subtract, Type::DateTime, Type::Number) | (Add, Type::Number, Type::DateTime)
+        ) {
+            let message = "a date-time plus or minus a number is taken as its date and whole days, without its time";
+            self.remarks.push((Code::DoubtfulFunction, message.into()));
+        }
         let can_be_empty = matches!(left, Type::Text | Type::Unknown);
         match function {
             Add if left.is_temporal() => AddDays,

@@ -141,8 +141,14 @@ impl Builder<'_> {
         match (args.swap_remove(0), places) {
             (number, 0) => Expr::call(TowardZero, [number]),
             (number, _) => {
+                let floating = is_floating(&number).then(|| number.clone());
                 let scaled = self.simplify(Multiply, vec![number, power(places)]);
-                Expr::call(Multiply, [Expr::call(TowardZero, [scaled]), power(-places)])
+                let cut = Expr::call(Multiply, [Expr::call(TowardZero, [scaled]), power(-places)]);
+                // In floating point, 1.15 * 100 is below 115. Rounding goes by the decimal digits, and has no such flaw.
+                let Some(number) = floating else { return cut };
+                let rounded = Expr::call(Round, [number.clone(), Expr::number(places)]);
+                let sizes = [rounded.clone(), number].map(|number| Expr::call(Abs, [number]));
+                Expr::call(Case, [Expr::call(LessOrEqual, sizes), rounded, cut])
             }
         }
     }
@@ -157,6 +163,16 @@ impl Builder<'_> {
         };
         Some(self.call(function, [date.clone()]))
     }
+}
+
+/// Whether Spark computes the number in floating point. One that was cut before does not count, so that nested
+/// truncations do not multiply their operand.
+fn is_floating(number: &Expr) -> bool {
+    let makes_float = |part: &Expr| match part {
+        Expr::Call(Divide, args) => args.iter().all(Expr::is_integer),
+        _ => matches!(part.function(), Some(ToNumber | Exp | Log | Power | Sqrt | MonthsBetween)),
+    };
+    number.any(&makes_float) && !number.any(&|part| part.function() == Some(TowardZero))
 }
 
 fn flatten(function: Function, args: Vec<Expr>) -> Vec<Expr> {
