@@ -30,7 +30,7 @@ pub struct Shared {
     /// The settings file [default: dpe-bdt.toml in the current folder, if there]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The value of an input variable; can be repeated
+    /// The value of an input variable; can be repeated for others
     #[arg(long = "var", global = true, value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
     /// A folder of sfdx metadata or describes that gives true names, types and relationships

@@ -11,7 +11,12 @@ use std::sync::Mutex;
 /// How many files are in work at once. It bounds the findings that wait to be printed in order.
 const BATCH: usize = 512;
 
-pub fn convert(args: &Convert, options: &mut Options, terminal: &mut Terminal) -> Result<(), Failure> {
+pub fn convert(
+    args: &Convert,
+    settings: Option<&Path>,
+    options: &mut Options,
+    terminal: &mut Terminal,
+) -> Result<(), Failure> {
     options.partial = args.partial;
     let output = args.output.as_deref().filter(|path| !files::is_standard_stream(path));
     if args.input.is_dir() {
@@ -33,7 +38,7 @@ pub fn convert(args: &Convert, options: &mut Options, terminal: &mut Terminal) -
     let is_folder = value.len() > 1 || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     for one in &value {
         let path = if is_folder { output.join(file_name(one)) } else { output.to_owned() };
-        files::spare_inputs(&path, [&*args.input].into_iter().chain(args.base.as_deref()))?;
+        files::spare_inputs(&path, [&*args.input].into_iter().chain(args.base.as_deref()).chain(settings))?;
         files::write(&path, &one.text)?;
         terminal.headline = format!("wrote {}", if value.len() > 1 { output } else { &path }.display());
     }

@@ -43,7 +43,7 @@ fn dispatch(
     terminal: &mut Terminal,
 ) -> Result<(), Failure> {
     match command {
-        Command::Convert(args) => convert::convert(args, options, terminal),
+        Command::Convert(args) => convert::convert(args, settings, options, terminal),
         Command::Check { paths } => {
             convert::check(paths, options, terminal);
             Ok(())
@@ -65,6 +65,11 @@ fn dispatch(
 }
 
 fn options(shared: Shared, settings: Option<&Path>, command: &Command) -> Result<Options, Vec<Finding>> {
+    for (at, (name, value)) in shared.variables.iter().enumerate() {
+        if shared.variables[..at].iter().any(|earlier| earlier.0.eq_ignore_ascii_case(name) && earlier.1 != *value) {
+            return Err(vec![*usage(Path::new(""), format!("--var gives `{name}` two values"))]);
+        }
+    }
     let mut options = Options::default();
     (options.variables, options.name, options.strict) = (shared.variables, shared.name, shared.strict);
     if let Some(path) = settings {

@@ -53,6 +53,7 @@ pub fn migrate(
         finding.file = args.folder.join(&finding.file).to_string_lossy().into_owned();
         finding
     });
+    terminal.report(bundle.findings.iter().cloned());
     // A person reads the warnings in the report.
     let shows_all = terminal.is_json() || options.strict;
     terminal.report(located.filter(|finding| shows_all || finding.level == Level::Error));

@@ -112,7 +112,7 @@ codes! {
         "A transform cannot read and write one object or write it twice, must map each primary key, and has limits on names."
         "Change the transform as the message says.";
     NeverTrue "W0220" "Value is read as null"
-        "The text is not a value of the type that it is used as. Spark reads it as null, so a comparison with it is never true."
+        "The value is null, or is text that Spark reads as null since it is not of the type that it is used as. A comparison with it is never true."
         "Correct the value, or test for null instead.";
     WindowTies "W0221" "Row order is arbitrary"
         "The window is sorted by nothing but its partition, so every row ties and two runs can number them differently."
@@ -219,8 +219,8 @@ codes! {
     NotIngested "W0418" "Field is not ingested"
         "The project's data stream for this object does not carry the field."
         "Add the field to the data stream.";
-    UnusedValue "W0419" "Value is for no variable"
-        "A value was given for a variable, or a setting for an output, that the definition does not have."
+    UnusedValue "W0419" "Value or setting matches nothing"
+        "A value or a setting names something that the definition does not have or, in `migrate`, that no definition has."
         "Correct the name.";
     GuessedName "W0421" "Object name is a guess"
         "No real export shows how Data Cloud names the data lake object of a CRM object with so long a name."

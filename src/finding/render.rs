@@ -75,14 +75,17 @@ impl Entry {
             excerpt => {
                 let origin = Origin::path(&first.file).line(first.line as usize).char_column(first.column as usize);
                 let shown = excerpt.iter().filter(|_| first.is_error());
-                title.element(origin).elements(shown.map(|(line, marked)| snippet(first, line, marked.range())))
+                title
+                    .elements((!first.file.is_empty()).then_some(origin))
+                    .elements(shown.map(|(line, marked)| snippet(first, line, marked.range())))
             }
         };
         group = group.element(Style::HELP.message(&first.help));
         let mut text = renderer.render(&[group]);
         for finding in &self.shown[1..] {
             let file = if finding.file == first.file { "line " } else { &format!("{}:", finding.file) };
-            let mut also = format!("{file}{}:{}: {}", finding.line, finding.column, finding.message);
+            let place = format!("{file}{}:{}: ", finding.line, finding.column);
+            let mut also = if finding.file.is_empty() { finding.message.clone() } else { place + &finding.message };
             if finding.help != first.help && finding.help != finding.code.action() {
                 let _ = write!(also, " ({})", finding.help);
             }

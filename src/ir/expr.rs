@@ -127,6 +127,10 @@ impl Expr {
         test(self) || self.args().iter().any(|arg| arg.any(test))
     }
 
+    pub fn size(&self) -> usize {
+        1 + self.args().iter().map(Expr::size).sum::<usize>()
+    }
+
     pub fn columns(&self) -> Vec<ColumnId> {
         let mut columns = Vec::new();
         self.walk(&mut |expr| columns.extend(expr.column()));

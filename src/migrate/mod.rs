@@ -7,8 +7,10 @@ mod graph;
 mod guides;
 mod project;
 mod report;
+mod unused;
 
 use crate::api::{Input, Options, Target};
+use crate::finding::Finding;
 use definition::{Migration, migrate_file};
 use rayon::prelude::*;
 pub use report::{Action, Assessment, GraphNode, NameMapping, Report, Verdict};
@@ -22,6 +24,8 @@ pub struct Bundle {
     pub files: Vec<BundleFile>,
     /// What `report.json` holds.
     pub report: Report,
+    /// The settings and values that match nothing in the project. Each definition's findings are in the report.
+    pub findings: Vec<Finding>,
 }
 
 /// One file of a bundle.
@@ -61,6 +65,7 @@ pub fn migrate(files: &[Input], options: &Options, on_progress: impl Fn() + Sync
     project::find_identical(&mut migrations, options);
     project::find_callers(&mut migrations, &files, options);
     migrations.iter_mut().for_each(project::judge);
+    let findings = unused::unused_settings(&migrations, options);
     let (order, cycles) = project::run_order(&migrations, options);
     let mut files = bundle(&migrations, &order, options);
     files.push(("runbook.md".into(), guides::runbook(&migrations, &order, &cycles)));
@@ -72,7 +77,7 @@ pub fn migrate(files: &[Input], options: &Options, on_progress: impl Fn() + Sync
         Report { definitions, run_order, actions: codes.into_iter().map(|(_, code)| Action::of(code)).collect() };
     files.push(("report.json".into(), serde_json::to_string_pretty(&report).unwrap_or_default() + "\n"));
     files.push(("report.html".into(), page(&report)));
-    Bundle { files: files.into_iter().map(|(path, text)| BundleFile { path, text }).collect(), report }
+    Bundle { files: files.into_iter().map(|(path, text)| BundleFile { path, text }).collect(), report, findings }
 }
 
 /// The paths and texts of what is deployed, and of what prepares for that.

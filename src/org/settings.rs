@@ -130,6 +130,10 @@ impl<T> Table<T> {
         if self.0.is_empty() { None } else { self.0.get(&fold(key)).map(|(_, value)| value) }
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|(key, _)| key)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
         self.0.values().map(|(key, value)| (key.as_str(), value))
     }

@@ -25,7 +25,16 @@ pub fn bind(pipeline: &mut Pipeline, kind: ObjectKind, findings: &mut Findings) 
     let mut unbound: Vec<_> = pipeline.nodes.iter().flat_map(|node| variables_of(&node.op)).collect();
     unbound.sort_by_key(|id| &pipeline.symbols[*id].name);
     unbound.dedup();
-    if !unbound.is_empty() {
+    // Each node that reads the parameter row gets all its columns, and names those that it drops.
+    let users = pipeline.nodes.iter().filter(|node| !variables_of(&node.op).is_empty()).count();
+    if unbound.len() * users > MAX_COLUMNS {
+        findings.leave();
+        let message = format!(
+            "{users} nodes that read {} variables have more than {MAX_COLUMNS} columns between them",
+            unbound.len()
+        );
+        findings.add(Code::Limit, pipeline.span, message).help("give the variables values, or split the definition");
+    } else if !unbound.is_empty() {
         super::require_name(pipeline, findings);
         read_parameters(pipeline, &unbound, kind, findings);
     }

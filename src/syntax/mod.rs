@@ -165,22 +165,26 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Result<(), Failure>) {
         let message = "the file is binary, or is UTF-16 without a byte-order mark";
         return (Cow::Borrowed(""), Err(Box::new(Finding::new(Code::NotADefinition, Span::default(), message))));
     }
-    let damage = damaged.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
-    (text, damage.map_or(Ok(()), |at| Err(failure(Code::NotADefinition, at, "the file is not UTF-8 text"))))
+    let starts_line = |at: &usize| *at == 0 || text.as_bytes()[at - 1] == b'\n';
+    let checked = if let Some(at) = damaged.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+        Err(failure(Code::NotADefinition, at, "the file is not UTF-8 text"))
+    } else if let Some(at) = memchr::memmem::find_iter(text.as_bytes(), "<<<<<<< ").find(starts_line) {
+        // Inside a long value, no parser would notice them.
+        Err(failure(Code::Malformed, at, "the file holds merge-conflict markers"))
+    } else {
+        Ok(())
+    };
+    (text, checked)
 }
 
 /// Parses XML or JSON, as the first character tells. An XML root has its element's name as key; a JSON root has none.
 pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
-    let parsed = match text.trim_start().bytes().next() {
+    match text.trim_start().bytes().next() {
         None => Err(failure(Code::NotADefinition, 0, "the file is empty")),
         Some(b'<') => xml::parse(text),
-        Some(b'{' | b'[') => json::parse(text),
+        Some(b'{' | b'[' | b'/') => json::parse(text),
         Some(_) => Err(failure(Code::NotADefinition, 0, "the file is neither XML nor JSON")),
-    };
-    parsed.map_err(|cause| {
-        let marker = text.match_indices("<<<<<<< ").find(|(at, _)| *at == 0 || text.as_bytes()[at - 1] == b'\n');
-        marker.map_or(cause, |(at, _)| failure(Code::Malformed, at, "the file holds merge-conflict markers"))
-    })
+    }
 }
 
 fn too_deep(at: usize) -> Failure {

@@ -62,10 +62,9 @@ pub fn pair_outputs([a, b]: [&Side; 2]) -> Vec<Pair> {
 fn pair_fields(sides: [&Side; 2], outputs: [&Output; 2]) -> Result<Vec<(Name, [ColumnId; 2])>, Unpaired> {
     let is_made = outputs.map(|output| output.converted.target != output.own.target);
     let [a, b] = outputs.map(|output| if is_made == [true; 2] { &output.own } else { &output.converted });
-    // A staging object is named after a file, which may since have been renamed.
-    let are_staging = a.writes(naming::STAGED_AT) && b.writes(naming::STAGED_AT);
-    let is_same_target = a.target.name.eq_ignore_ascii_case(&b.target.name) || are_staging;
-    if !is_same_target || a.mode != b.mode {
+    if !a.target.name.eq_ignore_ascii_case(&b.target.name) || a.mode != b.mode {
+        let are_staging = a.writes(naming::STAGED_AT) && b.writes(naming::STAGED_AT);
+        let hint = if are_staging { "; if the DPE's file was renamed, pass its old --name" } else { "" };
         let [a, b] = [a, b].map(|sink| {
             format!(
                 "`{}` by {}",
@@ -73,7 +72,7 @@ fn pair_fields(sides: [&Side; 2], outputs: [&Output; 2]) -> Result<Vec<(Name, [C
                 sink.mode.spelling(DPE).or(sink.mode.spelling(BDT)).unwrap_or_default()
             )
         });
-        return Err(Unpaired::Differs(format!("A writes {a}, and B {b}")));
+        return Err(Unpaired::Differs(format!("A writes {a}, and B {b}{hint}")));
     }
     let [mut own, mut other] = [(a, outputs[0]), (b, outputs[1])].map(|(sink, output)| {
         let fields =

@@ -21,7 +21,7 @@ pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], org: Org, find
         let is_its = |name: &str| object.names.iter().any(|own| own.eq_ignore_ascii_case(name));
         let holds_it =
             |(path, _): &&(&str, &[u8])| is_its(&exported(path).name) || is_its(&org.object(&exported(path)).name);
-        let (path, message) = match files.iter().filter(holds_it).collect::<Vec<_>>()[..] {
+        let (path, message, help) = match files.iter().filter(holds_it).collect::<Vec<_>>()[..] {
             [(path, bytes)] => {
                 return Reader { path, org, findings, errors: 0 }.read(object, bytes).unwrap_or_default();
             }
@@ -29,10 +29,11 @@ pub fn read_world(catalog: &mut Catalog, files: &[(&str, &[u8])], org: Org, find
             [] => (
                 format!("{}.csv", object.names[0]),
                 format!("there is no file {}", alternatives(&object.names, ".csv")),
+                "export the object; if a lookup path should lead to another, name that under [relationships], or pass --project",
             ),
-            [(path, _), (other, _), ..] => (path.to_string(), format!("`{other}` also holds `{}`", object.names[0])),
+            [(path, _), (other, _), ..] => (path.to_string(), format!("`{other}` also holds `{}`", object.names[0]), "keep one of the two"),
         };
-        findings.push(Finding::about_file(Code::Data, &path, message));
+        findings.push_mut(Finding::about_file(Code::Data, &path, message)).help(help);
         Rows::default()
     });
     objects.map(Rc::new).collect()
@@ -135,9 +136,22 @@ impl Reader<'_> {
             return None;
         }
         let (lines, columns) = self.cells(&header, &text);
-        let fields = object.fields.values_mut().zip(columns).zip(&header.columns);
-        let fields = fields.map(|((field, cells), at)| Rc::new(self.typed(field, cells, &lines, at[0]))).collect();
-        Some(Rows { len: lines.len(), fields })
+        let fields = object.fields.values_mut().zip(columns).zip(&header.columns).map(|((field, cells), at)| {
+            self.learn_type(field, &cells);
+            // A spreadsheet separates with `;` where its decimal mark is a comma.
+            if header.delimiter == b';'
+                && field.content == Type::Number
+                && let Some((row, text)) = grouped_number(&cells)
+            {
+                let message = format!(
+                    "in a file with `;`, the dot of `{text}` in the column `{}` can mark thousands or decimals",
+                    field.names[0]
+                );
+                self.error(lines[row], at[0], message);
+            }
+            Rc::new(self.typed(field, cells, &lines, at[0]))
+        });
+        Some(Rows { len: lines.len(), fields: fields.collect() })
     }
 
     /// The line of each row, and the text of each field's cells.
@@ -179,8 +193,7 @@ impl Reader<'_> {
         (lines, columns)
     }
 
-    fn typed(&mut self, field: &mut StoredField, mut cells: Vec<Value>, lines: &[u64], column: usize) -> Vec<Value> {
-        self.learn_type(field, &cells);
+    fn typed(&mut self, field: &StoredField, mut cells: Vec<Value>, lines: &[u64], column: usize) -> Vec<Value> {
         // A spreadsheet writes a checkbox as TRUE, also where a definition sees it as text.
         let is_flags = all_are(&cells, |text| Value::parse(text, Type::Boolean).is_some());
         let content = if field.content == Type::Text && is_flags { Type::Boolean } else { field.content };
@@ -239,6 +252,19 @@ fn all_are(cells: &[Value], test: impl Fn(&str) -> bool) -> bool {
     let mut texts =
         cells.iter().filter_map(|cell| if let Value::Text(text) = cell { Some(text) } else { None }).peekable();
     texts.peek().is_some() && texts.all(|text| test(text))
+}
+
+/// The first number such as `12.000`, unless another shows that the column's dots mark decimals.
+fn grouped_number(cells: &[Value]) -> Option<(usize, &str)> {
+    let dotted = cells.iter().enumerate().filter_map(|(row, cell)| match cell {
+        Value::Text(text) if text.contains('.') => Some((row, text.trim())),
+        _ => None,
+    });
+    let could_be_grouped = |text: &str| {
+        let (whole, rest) = text.trim_start_matches(['+', '-']).split_once('.').unwrap_or_default();
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    };
+    dotted.clone().next().filter(|_| dotted.clone().all(|(_, text)| could_be_grouped(text)))
 }
 
 /// A CSV file of these rows.

@@ -39,7 +39,7 @@ pub struct Trace {
     pub work: usize,
 }
 
-/// How many cells can be copied with the work that one row takes.
+/// How many cells can be copied, or terms computed, with the work that one row takes.
 const CELLS_PER_ROW: usize = 6;
 
 pub struct Side {
@@ -54,6 +54,8 @@ pub struct Side {
     objects: Vec<Option<usize>>,
     parameters: Option<usize>,
     last_uses: Vec<Vec<ColumnId>>,
+    /// By node: the size of its expressions.
+    terms: Vec<usize>,
 }
 
 pub struct Output {
@@ -98,6 +100,7 @@ impl Side {
         Side {
             obstacles: eval::obstacles(&pipeline),
             last_uses: pipeline.last_uses(),
+            terms: pipeline.nodes.iter().map(|node| node.op.exprs().map(Expr::size).sum()).collect(),
             pipeline,
             outputs,
             slots,
@@ -132,11 +135,8 @@ impl Side {
     pub fn run(&self, world: &World, conditions: Conditions, watched: &Watched) -> Result<Trace, Overflow> {
         let mut trace = Trace { tables: vec![Table::default(); watched.len()], work: 0 };
         let keep = |id: NodeId, table: &Table| {
-            let made = match &self.pipeline.nodes[id].op {
-                Op::Compute(compute) => compute.formulas.len() * 4,
-                _ => table.columns.len(),
-            };
-            trace.work += 1 + table.len() + (table.len() + 2) * made / CELLS_PER_ROW;
+            let copied = if matches!(self.pipeline.nodes[id].op, Op::Compute(_)) { 0 } else { table.columns.len() };
+            trace.work += 1 + table.len() + (table.len() + 2) * (copied + self.terms[id]) / CELLS_PER_ROW;
             if !table.is_empty() {
                 trace.tables[id] = table.project(&watched[id]);
             }

@@ -183,3 +183,14 @@ fn git_can_use_diff_as_the_manual_says() {
         assert!(shell(line).stdout.contains("join `Gifts_With_Donor`: Inner became LeftOuter"), "{line}");
     }
 }
+
+#[test]
+fn the_settings_file_is_an_input_and_a_variable_has_one_value() {
+    let folder = folder_with(&[("A.xml", &read(example("Donor_Summary"))), ("my.toml", "")]);
+    for (extra, cause) in [("--config my.toml -o my.toml", "never overwritten"), ("--var V=1 --var v=2", "two values")]
+    {
+        let ran = cli(&folder, &format!("convert A.xml {extra}"));
+        assert!(ran.status == 2 && ran.stderr.contains(cause), "{}", ran.stderr);
+    }
+    assert_eq!(read(folder.path().join("my.toml")), "");
+}

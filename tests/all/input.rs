@@ -54,7 +54,7 @@ fn the_letter_case_of_generated_fields_does_not_matter() {
 #[test]
 fn a_damaged_file_gets_one_error_that_names_the_cause() {
     let (xml, bdt) = (read(example("Donor_Summary")), convert(&read(example("Donor_Summary"))));
-    let cases: [(Vec<u8>, &str); 10] = [
+    let cases: [(Vec<u8>, &str); 12] = [
         (b"PK\x03\x04\0\0".into(), "binary"),
         (b"<BatchCalcJobDefinition><label>caf\xe9</label></BatchCalcJobDefinition>".into(), "not UTF-8"),
         (bdt[..700].into(), "cut short"),
@@ -63,6 +63,8 @@ fn a_damaged_file_gets_one_error_that_names_the_cause() {
         (bdt.replacen("\"sources\"", "\"action\": \"load\", \"sources\"", 1).into(), "`action` is given twice"),
         (xml.replacen("<type>", "<type>Outer</type><type>", 1).into(), "`type` is given twice"),
         (xml.replacen("    <joins>", "<<<<<<< HEAD\n    <joins>", 1).into(), "merge-conflict"),
+        (xml.replacen("Major", "<![CDATA[\n<<<<<<< HEAD\n]]>", 1).into(), "merge-conflict"),
+        (format!("// a note\n{bdt}").into(), "a comment"),
         (xml.replacen("<Batch", "<!DOCTYPE x [<!ENTITY a \"b\">]><Batch", 1).into(), "DTD"),
         (xml.replacen("Major", "&big;", 1).into(), "unknown entity"),
     ];
@@ -107,6 +109,19 @@ fn chain(length: usize) -> String {
     json!({ "nodes": nodes }).to_string()
 }
 
+/// A chain of filters that each read a variable of their own.
+fn with_variables(count: usize) -> String {
+    let variables = (1..=count).map(|at| json!({ "name": format!("V{at}"), "label": "V", "dataType": "Text" }));
+    let filters = (1..=count).map(|at| {
+        let criteria = json!([{ "sourceFieldName": "Id", "operator": "Equals", "inputVariable": format!("V{at}"), "sequence": 1 }]);
+        json!({ "name": format!("N{at}"), "label": "N", "sourceName": format!("N{}", at - 1), "criteria": criteria })
+    });
+    json!({ "status": "Inactive", "parameters": Value::from_iter(variables), "filters": Value::from_iter(filters),
+        "datasources": [{ "name": "N0", "label": "N", "sourceName": "Order", "type": "StandardObject", "fields": [{ "name": "Id" }] }],
+        "writebacks": [{ "name": "Out", "label": "Out", "sourceName": format!("N{count}"), "targetObjectName": "Out", "fields": [{ "sourceFieldName": "Id" }] }] })
+    .to_string()
+}
+
 /// Each is past a limit.
 fn excesses() -> Vec<String> {
     let nested = |open: &str, close: &str| with_formula(&format!("{}1{}", open.repeat(10_000), close.repeat(10_000)));
@@ -118,7 +133,11 @@ fn excesses() -> Vec<String> {
     let deep = ["<a>", "[", "{\"a\":"].map(|open| open.repeat(1_000_000));
     let formulas =
         [nested("(", ")"), nested("ABS(", ")"), nested("-", ""), nested("1 + ", ""), rewritten.to_string(), logic];
-    formulas.into_iter().chain(deep).chain([chain(50_001), format!("<a>{}", " ".repeat(Input::MAX_BYTES))]).collect()
+    formulas
+        .into_iter()
+        .chain(deep)
+        .chain([chain(50_001), with_variables(1_500), format!("<a>{}", " ".repeat(Input::MAX_BYTES))])
+        .collect()
 }
 
 #[test]

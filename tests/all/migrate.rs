@@ -132,6 +132,18 @@ fn definitions_are_checked_against_each_other() {
 }
 
 #[test]
+fn a_setting_that_matches_nothing_is_reported() {
+    let settings = "variables = { MinimumPayout = 5, period_end = 2025-01-01 }
+        definitions = { Rebate_Payout = {}, Donor_Summary = {} }
+        objects = { Purchase = {}, Account = {} }";
+    let (_, ran) = migrated(|input| write(input.with_file_name("dpe-bdt.toml"), settings));
+    let named: Vec<_> =
+        ran.stderr.split("a setting names the ").skip(1).filter_map(|rest| rest.split('`').nth(1)).collect();
+    assert_eq!(named, ["Rebate_Payout", "MinimumPayout", "Purchase"], "{}", ran.stderr);
+    assert!(ran.stderr.contains("did you mean `Rebate_Payouts`?"));
+}
+
+#[test]
 fn a_reader_runs_after_its_writer() {
     let (folder, _) = migrated(|_| {});
     assert_eq!(

@@ -70,6 +70,53 @@ fn dpe_functions_give_their_documented_values() {
 }
 
 #[test]
+fn the_cut_end_of_a_quotient_never_decides_a_result() {
+    let cases = [
+        ("FLOOR(1200 * (1 / 12))", "100"),
+        ("ROUND(1500.06 * (1 / 12), 2)", "125.01"),
+        ("CEILING(300 * (2 / 3))", "200"),
+        ("IF(300 * (1 / 3) - 100 >= 0, 1, 0)", "1"),
+        ("FLOOR(1 / 3 + 1 / 3 + 1 / 3)", "1"),
+        ("FLOOR(2 / (2 / 3))", "3"),
+        ("FLOOR(365000000000 * (1 / 365))", "1000000000"),
+        ("FLOOR(1 - 0.00000000000000000001)", "0"),
+        ("FLOOR(1000000000000000000000 - 0.01)", "999999999999999999999"),
+    ];
+    for (expression, expected) in cases {
+        let outputs = run(&formula(expression, "Text"), &[("Order.csv", ORDERS)]).unwrap();
+        assert_eq!(rows(&outputs[0])[1][0], expected, "{expression}");
+    }
+}
+
+#[test]
+fn truncation_of_a_floating_point_number_tries_rounding_first() {
+    let transform = convert(&formula("TRUNC(VALUE({Name}), 2)", "Numeric"));
+    assert!(transform.contains("then round(double("), "{transform}");
+    let orders = "Name,Amount,Day,IsOpen\n1.15,,,\n1.159,,,\n-1.151,,,\n-1.159,,,\n";
+    let outputs = run(&transform, &[("Order.csv", orders)]).unwrap();
+    let values: Vec<_> = rows(&outputs[0]).into_iter().skip(1).map(|row| row[0].clone()).collect();
+    assert_eq!(values, ["1.15", "1.15", "-1.15", "-1.15"]);
+}
+
+#[test]
+fn formulas_that_look_right_and_are_not_get_a_warning() {
+    let cases = [("IF({Amount} != null, 1, 0)", "comparison with null"), ("NOW() + 0.5", "without its time")];
+    for (expression, cause) in cases {
+        let findings = dpe_bdt::convert(input(&formula(expression, "Text")), None, &Options::default()).findings;
+        assert!(findings.iter().any(|finding| finding.message.contains(cause)), "{expression}");
+    }
+}
+
+#[test]
+fn another_staging_object_is_a_difference() {
+    let dpe = read(example("Donor_Summary"));
+    let mut transform = json(&convert(&dpe));
+    transform["nodes"]["Update_Accounts"]["parameters"]["name"] = "Other__dll".into();
+    let verification = verification(&dpe, Some(&transform.to_string()), &Options::default());
+    assert_eq!(verification.agreement(), Agreement::Different);
+}
+
+#[test]
 fn rows_are_read_as_they_are_exported_and_saved() {
     let dpe = formula("CONCAT({Name}, {Amount} * 2, {Day}, {IsOpen})", "Text");
     let forms = [
@@ -97,6 +144,11 @@ fn unreadable_rows_are_named_by_file_row_and_column() {
             "Order.csv:3:3: `01/02/2024` in the column `Day` is not a date",
         ),
         ("Name;Amount;Day;IsOpen\na;1,5;;\n", "Order.csv:2:2: `1,5` in the column `Amount` is not a number"),
+        (
+            "Name;Amount;Day;IsOpen\na;500;;\nb;12.000;;\n",
+            "Order.csv:3:2: in a file with `;`, the dot of `12.000` in the column `Amount` can mark thousands or decimals",
+        ),
+        ("Name,Amount,Day,IsOpen\n\"a\n<<<<<<< HEAD\nb\",,,\n", "Order.csv:3:1: the file holds merge-conflict markers"),
         ("Name,Amount,Day,IsOpen\na,1,234,2024-01-01,true\n", "Order.csv:2:5: the row has 5 cells, and the header 4"),
         ("Amount,Day,IsOpen,Name\n1,,,\"a\n2,,,b\n", "Order.csv:2:4: a quote is not closed; the file may be cut short"),
     ];
