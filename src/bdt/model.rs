@@ -2,7 +2,8 @@
 
 use crate::formula::vocabulary::{BDT, Spelt, THIRD};
 use crate::ir::{Direction, JoinKind, ObjectKind, Reducer, Type, WriteMode};
-use crate::syntax::model::{Any, Map, Model, Text, keywords, records, same_keyword};
+use crate::syntax::declare::{keywords, records};
+use crate::syntax::model::{Any, Map, Model, Text, same_keyword};
 use crate::syntax::shape::Shape;
 
 /// What every builder-made definition says.

@@ -2,7 +2,8 @@
 
 use crate::formula::vocabulary::{DPE, Spelt, Test};
 use crate::ir::{Direction, JoinKind, Reducer, Type, WriteMode};
-use crate::syntax::model::{Any, Text, keywords, records};
+use crate::syntax::declare::{keywords, records};
+use crate::syntax::model::{Any, Text};
 
 pub const ROOT: &str = "BatchCalcJobDefinition";
 

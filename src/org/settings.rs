@@ -41,6 +41,7 @@ pub struct SettingsFile {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct DataCloud {
     /// The alias of the CRM connection, which ends the name of each of its objects. The default is `Home`.
+    #[serde(deserialize_with = "connection_alias")]
     pub connection: Option<String>,
     /// The data space of API bodies. The default is the definition's own, or else `default`.
     pub data_space: Option<String>,
@@ -197,6 +198,16 @@ fn object_name<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D
         Ok(Some(name))
     } else {
         Err(D::Error::custom(format!("`{name}` does not end in `__dll`, `__dlm` or `__cio`")))
+    }
+}
+
+/// The naming rule would drop other characters, and so name another connection's objects.
+fn connection_alias<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
+    let alias = String::deserialize(reader)?;
+    if alias.is_ascii() && alias.contains(|c: char| c.is_ascii_alphanumeric()) {
+        Ok(Some(alias))
+    } else {
+        Err(D::Error::custom(format!("`{alias}` is no connection's alias, which is made of ASCII letters and digits")))
     }
 }
 

@@ -1,5 +1,6 @@
 //! XML and JSON text, to and from one tree with spans.
 
+pub mod declare;
 pub mod json;
 pub mod model;
 pub mod scan;

@@ -79,6 +79,14 @@ fn a_damaged_file_gets_one_error_that_names_the_cause() {
 }
 
 #[test]
+fn a_connection_that_no_name_can_hold_is_refused() {
+    for (alias, is_valid) in [("Prod_2", true), ("", false), ("Ｐrod", false)] {
+        let settings = dpe_bdt::Settings::parse(input(&format!("data-cloud.connection = '{alias}'")));
+        assert_eq!(settings.is_ok(), is_valid, "{alias}");
+    }
+}
+
+#[test]
 fn no_prefix_of_a_file_converts() {
     let xml = read(example("Donor_Summary"));
     for text in [&xml, &convert(&xml)] {
