@@ -203,3 +203,24 @@ pub(crate) fn verify_pair(
         avoids_empty_totals: is_own_conversion,
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_keeps_the_rows_of_its_outputs_only() {
+        let bdt = br#"{"nodes": {
+            "In": {"action": "load", "parameters": {"dataset": {"name": "In__dll"}, "fields": ["A__c"]}},
+            "Big": {"action": "sqlFilter", "sources": ["In"], "parameters": {"sqlFilterExpression": "A__c > 9"}},
+            "Out": {"action": "outputD360", "sources": ["Big"], "parameters": {"name": "Out__dll",
+                "fieldsMappings": [{"sourceField": "A__c", "targetField": "A__c"}]}}}}"#;
+        let (options, findings) = (&Options::default(), &mut Vec::new());
+        let definition = &load(Input::new("input", bdt), options, findings).unwrap()[0];
+        let mut catalog = catalog(&[definition], options);
+        let world = read_data(&mut catalog, &[Input::new("In__dll.csv", b"A__c\n5\n10\n")], options, findings).unwrap();
+        let side = Side::new(definition.typed(&catalog, options), &catalog, options.org());
+        let trace = side.run(&world, options.conditions(MOST_ROWS), &side.watch_outputs()).unwrap();
+        assert_eq!(trace.tables.iter().map(|table| table.len()).collect::<Vec<_>>(), [0, 0, 1]);
+    }
+}

@@ -76,17 +76,21 @@ pub fn verify(setup: Setup) -> Verification {
 /// What is compared on each side, and on the first also what the search steers by.
 fn watched(sides: [&Side; 2], counterparts: &[Counterparts]) -> [Watched; 2] {
     let mut watched = sides.map(Side::watch_outputs);
-    for pair in counterparts {
-        for side in 0..2 {
-            watched[side][pair.nodes[side]].extend(pair.columns.iter().map(|columns| columns[side]));
+    for (side, watched) in watched.iter_mut().enumerate() {
+        for pair in counterparts {
+            watched[pair.nodes[side]].get_or_insert_default().extend(pair.columns.iter().map(|columns| columns[side]));
+        }
+        // Only whether these are empty matters.
+        for node in sides[side].pipeline.nodes.iter().filter(|node| matches!(node.op, Op::Aggregate(_))) {
+            watched[node.inputs[0]].get_or_insert_default();
         }
     }
     for (id, node) in sides[0].pipeline.nodes.iter().enumerate() {
-        watched[0][id].extend(node.op.exprs().flat_map(Expr::columns));
+        watched[0][id].get_or_insert_default().extend(node.op.exprs().flat_map(Expr::columns));
         let deciding: Vec<_> = mutate::deciders(node).iter().flat_map(Expr::columns).collect();
-        node.inputs.iter().for_each(|input| watched[0][*input].extend(&deciding));
+        node.inputs.iter().for_each(|input| watched[0][*input].get_or_insert_default().extend(&deciding));
     }
-    for columns in watched.iter_mut().flatten() {
+    for columns in watched.iter_mut().flatten().flatten() {
         columns.sort_unstable();
         columns.dedup();
     }

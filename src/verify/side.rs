@@ -28,12 +28,13 @@ pub struct Conditions {
     pub limit: usize,
 }
 
-/// By node: the columns that are looked at after a run. Keeping all would take memory for nodes times fields.
-pub type Watched = Vec<Vec<ColumnId>>;
+/// By node: the columns that are looked at after a run, or none if not even its rows are. Keeping all would take
+/// memory for nodes times fields, and for nodes times rows.
+pub type Watched = Vec<Option<Vec<ColumnId>>>;
 
 /// The outcome of running a definition on one world.
 pub struct Trace {
-    /// By node: its rows, with the watched columns. A node behind an obstacle has none.
+    /// By node: its rows, with the watched columns. A node that is not watched, or is behind an obstacle, has none.
     pub tables: Vec<Table>,
     /// About how many nodes, rows and cells were computed.
     pub work: usize,
@@ -125,9 +126,9 @@ impl Side {
 
     /// Watches what the sinks write, and nothing else.
     pub fn watch_outputs(&self) -> Watched {
-        let mut watched = vec![Vec::new(); self.pipeline.nodes.len()];
+        let mut watched = vec![None; self.pipeline.nodes.len()];
         for output in &self.outputs {
-            watched[output.node].extend(output.own.fields.iter().map(|mapping| mapping.column));
+            watched[output.node] = Some(output.own.fields.iter().map(|mapping| mapping.column).collect());
         }
         watched
     }
@@ -137,8 +138,8 @@ impl Side {
         let keep = |id: NodeId, table: &Table| {
             let copied = if matches!(self.pipeline.nodes[id].op, Op::Compute(_)) { 0 } else { table.columns.len() };
             trace.work += 1 + table.len() + (table.len() + 2) * (copied + self.terms[id]) / CELLS_PER_ROW;
-            if !table.is_empty() {
-                trace.tables[id] = table.project(&watched[id]);
+            if let Some(columns) = watched[id].as_ref().filter(|_| !table.is_empty()) {
+                trace.tables[id] = table.project(columns);
             }
         };
         let load = |id, source: &Source| self.load(id, source, world);
