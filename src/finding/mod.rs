@@ -66,6 +66,13 @@ impl Finding {
         self
     }
 
+    /// Where one of `candidates` is close to the unknown `word`, names it as the help.
+    pub(crate) fn suggest<'a>(&mut self, word: &str, candidates: impl IntoIterator<Item = &'a str>) {
+        if let Some(name) = closest(word, candidates) {
+            self.help(format!("did you mean `{name}`?"));
+        }
+    }
+
     /// Sets the words shown beside the marked text.
     pub(crate) fn label(&mut self, label: impl Into<String>) -> &mut Self {
         self.label = label.into();
@@ -125,10 +132,10 @@ impl Findings {
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> &mut Finding {
         // A search per finding would take quadratic time on a file that is wrong throughout.
-        let suggestion = if self.list.len() < 100 { closest(word, candidates) } else { None };
+        let can_search = self.list.len() < 100;
         let finding = self.add(code, place, message);
-        if let Some(name) = suggestion {
-            finding.help(format!("did you mean `{name}`?"));
+        if can_search {
+            finding.suggest(word, candidates);
         }
         finding
     }

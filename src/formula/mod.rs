@@ -19,7 +19,6 @@ mod term;
 pub mod vocabulary;
 
 pub use lower::{Names, expand, lower};
-
 pub use raise::Raiser;
 
 pub const MAX_DEPTH: u32 = 200;

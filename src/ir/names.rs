@@ -79,6 +79,11 @@ pub fn unqualified(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
+/// The stem of a name that ends in a number, as `Total_2` does.
+pub fn unnumbered(name: &str) -> Option<&str> {
+    name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(stem, _)| stem)
+}
+
 /// The legal name closest to `name`, of any length.
 pub fn legal(name: &str) -> Name {
     if is_legal(name) {

@@ -5,7 +5,6 @@ use super::graph::{Graph, Vertex};
 use super::names::{Caseless, CaselessMap};
 use super::*;
 use crate::finding::{Code, Findings, Place};
-
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
 

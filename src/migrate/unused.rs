@@ -2,7 +2,7 @@
 
 use super::definition::Migration;
 use crate::api::Options;
-use crate::finding::{Code, Finding, closest};
+use crate::finding::{Code, Finding};
 use crate::ir::names::Caseless;
 use rustc_hash::FxHashSet;
 
@@ -28,9 +28,7 @@ fn unmatched<'a>(what: &str, set: impl Iterator<Item = &'a str>, known: impl Ite
     let findings = set.filter(|name| !known.contains(&Caseless(name.trim()))).map(|name| {
         let message = format!("a setting names the {what} `{name}`, which is not in the project");
         let mut finding = Finding::about_file(Code::UnusedValue, "", message);
-        if let Some(name) = closest(name, known.iter().map(|known| known.0)) {
-            finding.help(format!("did you mean `{name}`?"));
-        }
+        finding.suggest(name, known.iter().map(|known| known.0));
         finding
     });
     findings.collect()

@@ -9,7 +9,6 @@ mod settings;
 use crate::ir::{Name, Object, ObjectKind, Type};
 use compact_str::format_compact;
 pub use project::{Project, ProjectReader};
-
 pub use settings::{OutputSetting, Settings, SettingsFile, VariableSetting};
 
 #[derive(Clone, Copy)]

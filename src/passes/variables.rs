@@ -22,11 +22,12 @@ pub fn bind(pipeline: &mut Pipeline, kind: ObjectKind, findings: &mut Findings) 
     }
     report_logic_and_defaults(pipeline, findings);
     inline_values(pipeline, findings);
-    let mut unbound: Vec<_> = pipeline.nodes.iter().flat_map(|node| variables_of(&node.op)).collect();
+    let uses: Vec<_> =
+        pipeline.nodes.iter().map(|node| variables_of(&node.op)).filter(|used| !used.is_empty()).collect();
+    let (users, mut unbound) = (uses.len(), uses.concat());
     unbound.sort_by_key(|id| &pipeline.symbols[*id].name);
     unbound.dedup();
     // Each node that reads the parameter row gets all its columns, and names those that it drops.
-    let users = pipeline.nodes.iter().filter(|node| !variables_of(&node.op).is_empty()).count();
     if unbound.len() * users > MAX_COLUMNS {
         findings.leave();
         let message = format!(

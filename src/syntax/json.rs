@@ -202,11 +202,29 @@ fn write_value(out: &mut String, value: &Value, width: usize) {
 
 #[inline]
 fn write_text(out: &mut String, text: &str) {
-    if scan::all(text.as_bytes(), |byte| (byte >= b' ') & (byte != b'"') & (byte != b'\\')) {
+    if needs_escapes(text.as_bytes()) {
+        out.push_str(&serde_json::to_string(text).unwrap_or_default());
+    } else {
         out.push('"');
         out.push_str(text);
         out.push('"');
-    } else {
-        out.push_str(&serde_json::to_string(text).unwrap_or_default());
+    }
+}
+
+#[inline]
+fn needs_escapes(text: &[u8]) -> bool {
+    !scan::all(text, |byte| (byte >= b' ') & (byte != b'"') & (byte != b'\\'))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exactly_the_special_bytes_need_escapes_wherever_they_stand() {
+        let places = [(3, 1), (5, 4), (8, 0), (13, 4), (13, 12), (20, 3), (20, 19)];
+        for (byte, (length, at)) in (0..=255).flat_map(|byte| places.map(|place| (byte, place))) {
+            let mut text = vec![b'a'; length];
+            text[at] = byte;
+            assert_eq!(super::needs_escapes(&text), byte < 0x20 || b"\"\\".contains(&byte), "{byte}");
+        }
     }
 }

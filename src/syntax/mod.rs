@@ -3,7 +3,7 @@
 pub mod declare;
 pub mod json;
 pub mod model;
-pub mod scan;
+mod scan;
 pub mod shape;
 pub mod xml;
 

@@ -38,8 +38,8 @@ fn is_forbidden(byte: u8) -> bool {
 
 /// Where `text` has a character that XML cannot hold.
 pub fn forbidden_at(text: &str) -> Option<usize> {
-    let is_clean = scan::all(text.as_bytes(), |byte| !is_forbidden(byte));
-    if is_clean { None } else { text.bytes().position(is_forbidden) }
+    let clean = scan::count_while(text.as_bytes(), |byte| !is_forbidden(byte));
+    (clean < text.len()).then_some(clean)
 }
 
 /// What starts with `<`.
@@ -114,13 +114,12 @@ pub fn parse(text: &str) -> Result<Node<'_>, Failure> {
 /// `<name>` or `</name>` and its length. Nearly all tags are such, and a general reader takes three times as long on them.
 #[inline]
 fn plain_tag(rest: &str) -> Option<(Markup<'_>, usize)> {
-    let start = 1 + usize::from(rest.as_bytes().get(1) == Some(&b'/'));
-    if start == 2 {
+    if rest.starts_with("</") {
         let end = memchr::memchr(b'>', rest.as_bytes())?;
-        return Some((Markup::End(rest.get(start..end)?.trim_ascii_end()), end + 1));
+        return Some((Markup::End(rest.get(2..end)?.trim_ascii_end()), end + 1));
     }
-    let end = start + scan::count_while(&rest.as_bytes()[start..], |byte| byte.is_ascii_alphabetic());
-    let name = rest.get(start..end).filter(|name| !name.is_empty() && rest.as_bytes().get(end) == Some(&b'>'))?;
+    let end = 1 + scan::count_while(&rest.as_bytes()[1..], |byte| byte.is_ascii_alphabetic());
+    let name = rest.get(1..end).filter(|name| !name.is_empty() && rest.as_bytes().get(end) == Some(&b'>'))?;
     Some((Markup::Start { name, prefix: 0, is_empty: false, is_nil: false }, end + 1))
 }
 

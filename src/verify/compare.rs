@@ -159,8 +159,8 @@ pub fn counterparts(sides: [&Side; 2]) -> Vec<Counterparts> {
         {
             let name = fold(&legal(&node.origin.full_name()));
             // A box that takes several DPE nodes numbers them.
-            let numbered = name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
-            let unnumbered = numbered.filter(|_| side == 1 && !boxes.contains_key(&name)).map(|(stem, _)| stem.into());
+            let unnumbered =
+                names::unnumbered(&name).filter(|_| side == 1 && !boxes.contains_key(&name)).map(Name::from);
             boxes.entry(unnumbered.unwrap_or(name)).or_default()[side].push(id);
         }
     }

@@ -10,7 +10,6 @@ use std::rc::Rc;
 
 /// The work allowed, in nodes, rows and cells computed. Counting it, and not time, makes results repeat.
 const BUDGET: usize = 4_000_000;
-
 const MOST_TRIALS: usize = 6_000;
 const STEPS_PER_CLIMB: usize = 40;
 const MOST_SPREADS: usize = 20;

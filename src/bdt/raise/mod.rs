@@ -16,7 +16,6 @@ use crate::ir::{Node, Op, Origin, Pipeline, Sink, Source, WriteMode};
 use crate::syntax::model::{Any, Map, Model, Text};
 use bumpalo::Bump;
 use columns::Columns;
-
 pub use objects::data_objects;
 use std::rc::Rc;
 
@@ -140,7 +139,7 @@ impl<'p> Raiser<'p, '_> {
         let is_own = origin.part.is_empty() && is_plain(&origin.name);
         let id = if is_own { &self.origin.name } else { self.fresh_id(&origin.full_name()) };
         let label = self.arena.alloc_str(&origin.full_label());
-        let description = if part.is_empty() { &self.origin.description } else { "" };
+        let description = self.arena.alloc_str(&origin.description);
         let inputs = inputs.iter().map(|input| input.drawn).collect();
         self.boxes.push(Drawn { id, label, description, inputs, members: Vec::new() });
         self.boxes.len() - 1

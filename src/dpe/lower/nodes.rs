@@ -4,7 +4,6 @@ use super::{Lowerer, details, text};
 use crate::dpe::model::{self, RollupFunction, SourceType, TransformType};
 use crate::finding::Code;
 use crate::ir::graph::{Graph, describe_cycle};
-
 use crate::ir::scope::{Relation, Scope};
 use crate::ir::*;
 use crate::syntax::model::{Record, Text};
@@ -62,8 +61,7 @@ impl Lowerer<'_, '_> {
         let mut scope = Scope::new(join.fields.len(), join.fields.is_empty());
         let unknown = Relation { scope: Scope::new(0, true).into(), ..Relation::default() };
         let picks = join.fields.iter().map(|field| {
-            let side =
-                sides.iter().position(|side| names::Caseless(side) == names::Caseless(field.source.trim_ascii()));
+            let side = sides.iter().position(|side| side.eq_ignore_ascii_case(field.source.trim()));
             if side.is_none() && !field.source.is_empty() && inputs.iter().all(|input| !input.name.is_empty()) {
                 let message = format!("`{}` is neither side of `{}`", field.source, join.name);
                 self.cx.findings.misspelt(

@@ -62,9 +62,8 @@ pub fn empty_definition(label: &str, data_space: &str, kind: ObjectKind) -> Defi
 }
 
 pub fn cut_label(label: &str) -> Text<'static> {
-    let beyond =
-        Some(label).filter(|label| label.len() > NAME_LIMIT).and_then(|_| label.char_indices().nth(NAME_LIMIT));
-    Text::copy(beyond.map_or(label, |(at, _)| &label[..at]).trim_end())
+    let end = label.char_indices().nth(NAME_LIMIT).map_or(label.len(), |(at, _)| at);
+    Text::copy(label[..end].trim_end())
 }
 
 /// Also returns, in the order of the graph, each node's name and that of the box that it comes from.

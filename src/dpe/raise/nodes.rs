@@ -254,10 +254,7 @@ impl Raiser<'_, '_> {
         for one in merged {
             let wanted = legal(unqualified(&self.pipeline.symbols[one.column].name));
             // A number from an earlier round trip is not numbered again.
-            let stem = wanted
-                .rsplit_once('_')
-                .filter(|(_, number)| number.parse::<u32>().is_ok())
-                .map_or(&*wanted, |(stem, _)| stem);
+            let stem = names::unnumbered(&wanted).unwrap_or(&wanted);
             let held = || inputs.iter().zip(&one.from).filter_map(|(input, from)| Some(input.alias((*from)?)));
             let suits = |alias: &Name| {
                 let is_own = |(input, from): (&Fields, &Option<ColumnId>)| {
